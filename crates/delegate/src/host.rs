@@ -7,22 +7,12 @@ use std::{
     process::Command,
 };
 
-use quiethand_home::Home;
+use quiethand_home::{Home, is_client_variable};
 
 use crate::Limits;
 
 /// Set for a delegated Codex, and so for its hooks and shell commands.
 pub const DELEGATED: &str = "QUIETHAND_DELEGATED";
-
-/// With a variable whose name starts so, Codex could speak as the calling agent or write into its conversation.
-const CALLERS_IDENTITY: [&str; 6] = [
-    "ANTIGRAVITY_",
-    "CLAUDE_CODE_MESSAGING_",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "GEMINI_SESSION_ID",
-    "QUIETHAND_AGENT",
-];
 
 #[derive(Clone)]
 pub struct Host {
@@ -56,10 +46,7 @@ impl Host {
 
     /// A command in the environment that Codex gets.
     pub(crate) fn command(&self, program: &Path) -> Command {
-        let is_callers = |name: &OsStr| {
-            CALLERS_IDENTITY.iter().any(|start| name.to_string_lossy().to_uppercase().starts_with(start))
-        };
-        let passed_on = self.variables.iter().filter(|(name, _)| !is_callers(name));
+        let passed_on = self.variables.iter().filter(|(name, _)| !is_client_variable(name));
         let mut command = Command::new(program);
         command.env_clear().envs(passed_on.cloned()).env(DELEGATED, "1");
         command

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use quiethand_home::printable;
 use serde::Serializer;
 
 /// All of `text`. Further lines are marked, so that none can pass for a line of ours.
 pub fn quoted_block(text: &str) -> String {
-    text.split('\n').map(visible).collect::<Vec<_>>().join("\n    | ")
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n    | ")
 }
 
 /// The start of `text`, on one line.
@@ -22,22 +23,7 @@ pub fn tail(text: &str, chars: usize) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    visible(&text.split_whitespace().collect::<Vec<_>>().join(" "))
-}
-
-/// Spells out the characters that move a terminal's cursor, reorder text or hide in it.
-fn visible(line: &str) -> String {
-    let mut shown = String::with_capacity(line.len());
-    for character in line.chars() {
-        let is_invisible =
-            matches!(character, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}');
-        if is_invisible || (character.is_control() && character != '\t') {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
+    printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// Serde's own form fails on a path that is not Unicode.

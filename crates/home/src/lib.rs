@@ -5,11 +5,15 @@ mod files;
 mod globs;
 mod home;
 mod journal;
+mod printable;
 mod settings;
+mod variables;
 
 pub use error::{Error, Result};
 pub use files::{MAX_TEXT_BYTES, create_private_dir, decode_text, lock_file, read_text, write_private};
 pub use globs::AppGlobs;
 pub use home::Home;
 pub use journal::{Entry, Journal};
+pub use printable::printable;
 pub use settings::parse_toml;
+pub use variables::{HEADLESS_VARIABLE, is_client_variable};

@@ -5,20 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use crate::identity::HEADLESS_VARIABLE;
-
-/// What a client tells its children about itself. A program that is started for another agent must not inherit it.
-const CLIENT_VARIABLES: [&str; 9] = [
-    "ANTIGRAVITY_",
-    "CLAUDECODE",
-    "CLAUDE_CODE_MESSAGING_",
-    "CLAUDE_CODE_SESSION_ID",
-    "CLAUDE_PROJECT_DIR",
-    "CODEX_THREAD_ID",
-    "GEMINI_SESSION_ID",
-    "QUIETHAND_AGENT",
-    HEADLESS_VARIABLE,
-];
+use quiethand_home::is_client_variable;
 
 #[cfg(windows)]
 pub const CREATE_NO_WINDOW: u32 = 0x0800_0000;
@@ -38,9 +25,7 @@ impl Environment {
 
     /// For work that is not done on behalf of the client that started us.
     pub fn without_client(mut self) -> Self {
-        let is_of_client =
-            |name: &OsStr| CLIENT_VARIABLES.iter().any(|start| name.to_string_lossy().starts_with(start));
-        self.variables.retain(|name, _| !is_of_client(name));
+        self.variables.retain(|name, _| !is_client_variable(name));
         self
     }
 

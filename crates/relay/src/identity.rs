@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use quiethand_home::HEADLESS_VARIABLE;
 use quiethand_table::{Call, Failure};
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 use schemars::JsonSchema;
@@ -160,9 +161,6 @@ impl Party {
         Some(self.conversation.clone()).filter(|id| !id.is_empty())
     }
 }
-
-/// Set for the server and the hooks of a headless conversation, to that conversation's name.
-pub const HEADLESS_VARIABLE: &str = "QUIETHAND_HEADLESS";
 
 pub struct Caller {
     pub party: Party,

@@ -5,12 +5,12 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use quiethand_home::{Entry, Home};
+use quiethand_home::{Entry, HEADLESS_VARIABLE, Home};
 use quiethand_table::{Call, Failure, Interface};
 
 use crate::environment::Environment;
 use crate::error::Result;
-use crate::identity::{Agent, Caller, Client, HEADLESS_VARIABLE, Party};
+use crate::identity::{Agent, Caller, Client, Party};
 use crate::room::Room;
 use crate::settings::Settings;
 use crate::time::Clock;

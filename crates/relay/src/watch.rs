@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::time::Duration;
 
+use quiethand_home::printable;
 use quiethand_table::{Cancel, Failure};
 
 use crate::bell::Listener;
@@ -93,14 +94,4 @@ fn letter(Message { id, letter, recipient, sent, .. }: &Message) -> String {
     let text = letter.text.lines().map(|line| format!("  | {}\n", printable(line)));
     let files = letter.attachments.iter().map(|file| format!("  + {} ({} bytes)\n", printable(&file.name), file.bytes));
     text.chain(files).fold(heading, |all, line| all + &line)
-}
-
-/// Spells out what a terminal would obey, or would show in another order.
-fn printable(text: &str) -> String {
-    let is_obeyed = |letter: char| {
-        letter.is_control() && letter != '\t' || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars()
-        .map(|letter| if is_obeyed(letter) { letter.escape_default().to_string() } else { letter.into() })
-        .collect()
 }

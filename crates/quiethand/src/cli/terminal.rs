@@ -7,6 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use quiethand_home::printable;
 use quiethand_table::{Answer, Call, Cancel, Interface};
 
 /// For a cancelled call to release keys and locks, and to report what it did.
@@ -114,9 +115,4 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         self.clear_status();
     }
-}
-
-/// Text from another program must not drive the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

@@ -4,13 +4,14 @@ use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use quiethand_home::HEADLESS_VARIABLE;
 use quiethand_table::Failure;
 use serde_json::{Value, json};
 
 use super::router::{self, Router};
 use super::{cite, errand, plan, route};
 use crate::error::Result;
-use crate::identity::{Client, HEADLESS_VARIABLE};
+use crate::identity::Client;
 use crate::program::{self, Ran};
 use crate::relay::Relay;
 use crate::room::Db;

@@ -1,0 +1,26 @@
+//! The environment variables that tie a process to one agent.
+
+use std::ffi::OsStr;
+
+/// Set for the server and the hooks of a headless conversation, to that conversation's name.
+pub const HEADLESS_VARIABLE: &str = "QUIETHAND_HEADLESS";
+
+/// How the names start.
+const CLIENT_VARIABLES: [&str; 9] = [
+    "ANTIGRAVITY_",
+    "CLAUDECODE",
+    "CLAUDE_CODE_MESSAGING_",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_PROJECT_DIR",
+    "CODEX_THREAD_ID",
+    "GEMINI_SESSION_ID",
+    "QUIETHAND_AGENT",
+    HEADLESS_VARIABLE,
+];
+
+/// Whether a client tells its children about itself under this name. A program that is started for another agent
+/// must not inherit it: it could then speak as that client, or write into its conversation.
+pub fn is_client_variable(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_uppercase();
+    CLIENT_VARIABLES.iter().any(|start| name.starts_with(start))
+}
