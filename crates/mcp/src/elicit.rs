@@ -66,7 +66,7 @@ fn form(question: &str) -> ElicitRequest {
 }
 
 fn answer(result: &ElicitResult) -> Answer {
-    let allowed = result.content.as_ref().and_then(|content| content.get(FIELD)).is_none_or(|value| value == true);
+    let allowed = result.content.as_ref().and_then(|content| content.get(FIELD)).is_some_and(|value| value == true);
     match result.action {
         ElicitationAction::Accept if allowed => Answer::Accepted,
         ElicitationAction::Accept | ElicitationAction::Decline => Answer::Declined,

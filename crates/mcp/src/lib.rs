@@ -5,6 +5,7 @@ mod http;
 mod result;
 mod running;
 mod schema;
+mod screen;
 mod server;
 mod stdio;
 #[cfg(test)]

@@ -11,14 +11,17 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{RoleServer, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::runtime::Runtime;
+use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::Server;
+use crate::screen::screen;
 
 /// For cancelled calls to release what they hold.
 pub(crate) const WIND_DOWN: Duration = Duration::from_secs(1);
 /// As much as a command-line call has on the main thread.
 const STACK_BYTES: usize = 8 << 20;
+const PIPE_BYTES: usize = 64 << 10;
 
 impl Server {
     /// Returns when the client goes away or `shutdown` fires. Either cancels the calls in progress.
@@ -36,7 +39,10 @@ impl Server {
         input: impl AsyncRead + Send + Unpin + 'static,
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Result<(), Failure> {
-        let lines = Lines { inner: AsyncRwTransport::new(input, output), closed: self.closed(), asked: false };
+        let ((passed, screened), (refuse, refusals)) = (tokio::io::duplex(PIPE_BYTES), mpsc::channel(1));
+        tokio::spawn(screen(input, passed, refuse));
+        let lines =
+            Lines { inner: AsyncRwTransport::new(screened, output), refusals, closed: self.closed(), asked: false };
         match self.serve(lines).await {
             Ok(service) => service.waiting().await.map(drop).map_err(broken),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -56,6 +62,7 @@ pub(crate) fn broken(error: impl std::fmt::Display) -> Failure {
 /// The library's transport, which skips broken and oversized lines, and also tells of the end of input at once.
 struct Lines<T> {
     inner: T,
+    refusals: mpsc::Receiver<ServerJsonRpcMessage>,
     closed: CancellationToken,
     /// Until we send a request, any response is a stray one, which would end the library's handshake.
     asked: bool,
@@ -70,9 +77,20 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Lines<T> {
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        while let Some(Some(message)) = self.closed.run_until_cancelled(self.inner.receive()).await {
-            if self.asked || matches!(message, JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_)) {
-                return Some(message);
+        loop {
+            let message = tokio::select! {
+                biased;
+                () = self.closed.cancelled() => None,
+                Some(refusal) = self.refusals.recv() => {
+                    tokio::spawn(self.inner.send(refusal));
+                    continue;
+                }
+                message = self.inner.receive() => message,
+            };
+            match message {
+                Some(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) if !self.asked => {}
+                Some(message) => return Some(message),
+                None => break,
             }
         }
         self.closed.cancel();

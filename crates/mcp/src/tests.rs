@@ -196,6 +196,26 @@ async fn no_line_ends_the_server() {
 }
 
 #[tokio::test]
+async fn a_request_that_cannot_be_read_is_told_why() {
+    let (deep, many) = ("[".repeat(200) + &"]".repeat(200), format!("[{}0]", "0,".repeat(100_000)));
+    let faults: [(&[u8], &str); 5] = [
+        (br#""half an emoji \ud83d""#, "surrogate"),
+        (br#""\ude00""#, "surrogate"),
+        (b"\"caf\xe9\"", "unicode"),
+        (deep.as_bytes(), "recursion limit"),
+        (many.as_bytes(), "100000 values"),
+    ];
+    let mut client = Client::start(vec![hello()], Protocol::WithInitialize, json!({})).await;
+    for (value, cause) in faults {
+        let start = br#"{"method":"tools/call","params":{"name":"hello","arguments":{"text":"#;
+        client.input.write_all(&[start, value, b"}},\"jsonrpc\":\"2.0\",\"id\":7}\n"].concat()).await.unwrap();
+        let answer = client.receive().await;
+        assert!(answer["id"] == 7 && answer["error"]["message"].as_str().unwrap().contains(cause), "{answer}");
+    }
+    assert_eq!(text(&client.call("hello", json!({})).await), "tester");
+}
+
+#[tokio::test]
 async fn a_blocked_call_holds_up_no_other_and_can_be_cancelled() {
     for protocol in PROTOCOLS {
         let (block, mut ended) = blocking();
@@ -252,6 +272,8 @@ async fn the_person_is_asked_and_the_tool_runs_once() {
     let answers = [
         (json!({"action": "accept", "content": {"allow": true}}), "Accepted"),
         (json!({"action": "accept", "content": {"allow": false}}), "Declined"),
+        (json!({"action": "accept", "content": {}}), "Declined"),
+        (json!({"action": "accept"}), "Declined"),
         (json!({"action": "decline"}), "Declined"),
         (json!({"action": "cancel"}), "Dismissed"),
         (json!({}), "Dismissed"),
