@@ -3,10 +3,10 @@
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode, Stdio};
 
-use crate::{atspi, clipboard, pin};
+use crate::{atspi, clipboard, lifeline};
 
 pub const CLIPBOARD: &str = "keep-clipboard";
-pub const PIN: &str = "keep-pin";
+pub const LIFELINE: &str = "keep-lifeline";
 pub const CONNECTION: &str = "keep-connection";
 
 pub fn command(job: &str) -> Command {
@@ -22,7 +22,7 @@ pub fn keep_if_asked() -> Option<ExitCode> {
     let outcome = match arguments.next()?.as_str() {
         CLIPBOARD => clipboard::keep(),
         CONNECTION => atspi::sending::keep(&arguments.collect::<Vec<_>>()),
-        PIN => pin::keep(arguments.next().and_then(|pid| pid.parse().ok())),
+        LIFELINE => lifeline::keep(arguments.next()?.parse().ok()?),
         _ => return None,
     };
     Some(outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))

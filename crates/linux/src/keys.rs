@@ -9,8 +9,8 @@ use x11rb::protocol::xkb::{ConnectionExt as _, GetMapRequest, ID, KeySymMap, Map
 use x11rb::protocol::xproto::{ConnectionExt, KeyButMask, Keycode, Keysym};
 
 use crate::error::{Fallible, unsupported};
-use crate::wait;
 use crate::x11::X;
+use crate::{lifeline, wait};
 
 const BORROWING_MS: u64 = 5_000;
 const F1: Keysym = 0xffbe;
@@ -138,19 +138,14 @@ impl Keymap {
         mut send: impl FnMut(Stroke) -> Fallible<()>,
         mut settle: impl FnMut() -> Fallible<()>,
     ) -> Fallible<()> {
-        // On the root window, so that keys which a killed process had borrowed are given back too.
         let note = x.atoms._QUIETHAND_KEYS;
-        let borrowed = || x.property(x.root, note).numbers();
-        let give_back = || {
-            assign(x, &borrowed().into_iter().map(|code| (code as Keycode, NO_SYMBOL)).collect::<Vec<_>>())?;
-            x.set_numbers(x.root, note, &[])
-        };
-        if borrowed().is_empty() && presses.iter().all(|(symbol, _)| self.strokes.contains_key(symbol)) {
+        if borrowed(x).is_empty() && presses.iter().all(|(symbol, _)| self.strokes.contains_key(symbol)) {
             self.plan(presses).into_iter().flatten().flat_map(|run| run.strokes).try_for_each(send)?;
             return x.sync();
         }
         let _only_borrower = x.exclusive(note, wait::within_ms(BORROWING_MS))?;
-        give_back()?;
+        give_back(x)?;
+        lifeline::attach();
         let Some(runs) = Self::read(x)?.plan(presses) else {
             return unsupported("the keyboard map has no key for that character, and none to spare");
         };
@@ -162,8 +157,28 @@ impl Keymap {
             run.strokes.iter().copied().try_for_each(&mut send)?;
             settle()
         });
-        give_back().and(outcome)
+        give_back(x).and(outcome)
     }
+}
+
+/// They are noted on the root window, so that those of a killed process can be given back too.
+fn borrowed(x: &X) -> Vec<(Keycode, Keysym)> {
+    let codes = x.property(x.root, x.atoms._QUIETHAND_KEYS).numbers();
+    codes.into_iter().map(|code| (code as Keycode, NO_SYMBOL)).collect()
+}
+
+fn give_back(x: &X) -> Fallible<()> {
+    assign(x, &borrowed(x))?;
+    x.set_numbers(x.root, x.atoms._QUIETHAND_KEYS, &[])
+}
+
+/// Gives back the keys that no living process has borrowed.
+pub fn give_back_left(x: &X) -> Fallible<()> {
+    if borrowed(x).is_empty() {
+        return Ok(());
+    }
+    let _only_borrower = x.exclusive(x.atoms._QUIETHAND_KEYS, wait::within_ms(BORROWING_MS))?;
+    give_back(x)
 }
 
 /// Gives each key that one symbol, in a single request: every program on the display reloads the

@@ -15,6 +15,7 @@ mod inventory;
 mod keepers;
 mod keys;
 mod launch;
+mod lifeline;
 mod notifications;
 mod pin;
 mod process;

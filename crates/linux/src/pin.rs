@@ -3,20 +3,13 @@
 //! Window managers raise a dialog for many reasons, a change of its modality among them, and only a
 //! higher layer keeps it from showing over the person's work.
 
-use std::io::Read;
-use std::process::{ChildStdin, Stdio};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use x11rb::protocol::xproto::ConnectionExt;
 
-use crate::desktop::Desktop;
 use crate::error::Fallible;
-use crate::keepers;
-use crate::launch::reap;
+use crate::lifeline;
 use crate::x11::{X, Xid};
-
-/// The pipe whose closing tells the keeper that we have ended, however that came about.
-static LIFELINE: OnceLock<Option<ChildStdin>> = OnceLock::new();
 
 pub struct Pin {
     x: Arc<X>,
@@ -34,7 +27,7 @@ impl Pin {
         {
             return None;
         }
-        LIFELINE.get_or_init(start_keeper).as_ref()?;
+        lifeline::attach().then_some(())?;
         x.set_numbers(window, atoms._QUIETHAND_PIN, &[std::process::id()]).ok()?;
         let pin = Self { x, window };
         pin.x.set_states(window, true, [atoms._NET_WM_STATE_ABOVE, 0]).ok().map(|()| pin)
@@ -53,18 +46,7 @@ fn release(x: &X, window: Xid) -> Fallible<()> {
     Ok(x.connection.delete_property(window, x.atoms._QUIETHAND_PIN)?.check()?)
 }
 
-fn start_keeper() -> Option<ChildStdin> {
-    let mut keeper =
-        keepers::command(keepers::PIN).arg(std::process::id().to_string()).stdin(Stdio::piped()).spawn().ok()?;
-    let lifeline = keeper.stdin.take();
-    reap(keeper);
-    lifeline
-}
-
-/// The keeper: once the process `owner` has ended, releases what it was killed holding.
-pub fn keep(owner: Option<u32>) -> Fallible<()> {
-    std::io::stdin().read_to_end(&mut Vec::new())?;
-    let x = Desktop::of_person().x()?;
-    let is_left = |&window: &Xid| owner.is_some() && x.property(window, x.atoms._QUIETHAND_PIN).number() == owner;
-    x.stacking().into_iter().filter(is_left).try_for_each(|window| release(&x, window))
+pub fn release_left_by(owner: u32, x: &X) -> Fallible<()> {
+    let is_left = |&window: &Xid| x.property(window, x.atoms._QUIETHAND_PIN).number() == Some(owner);
+    x.stacking().into_iter().filter(is_left).try_for_each(|window| release(x, window))
 }

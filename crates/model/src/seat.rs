@@ -1,6 +1,7 @@
 //! The keyboard, mouse and screen that the person uses. The engine decides when to touch them.
 
 use std::fs::File;
+use std::path::Path;
 use std::time::Duration;
 
 use crate::{Button, Chord, Deadline, Direction, Held, Point, Result, Window, WindowId};
@@ -17,7 +18,11 @@ pub trait Seat: Send + Sync {
     /// Returns false if another holds it.
     fn try_lock_byte(&self, file: &File, offset: u64) -> Result<bool>;
 
-    /// Holds Ctrl+Alt+Shift+Esc. Fails with `Denied` if another process has it.
+    /// Waits until a file in the folder is made, written or dated anew. `still_waits` is asked once the watch has begun.
+    fn await_change(&self, folder: &Path, still_waits: &dyn Fn() -> bool) -> Result<()>;
+
+    /// Holds Ctrl+Alt+Shift+Esc. Fails with `Denied` if another process has it. Drops `on_press` if the hotkey is lost,
+    /// as it is with its display.
     fn hold_hotkey(&self, on_press: Box<dyn Fn() + Send>) -> Result<Held>;
 
     /// Shows the activity mark on the window's screen, until `linger` after the last call. Returns

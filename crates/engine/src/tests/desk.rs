@@ -363,6 +363,10 @@ impl Seat for Desk {
         Ok(true)
     }
 
+    fn await_change(&self, _: &std::path::Path, _: &dyn Fn() -> bool) -> Result<()> {
+        Err(ErrorKind::Unsupported.because("no notifications here"))
+    }
+
     fn hold_hotkey(&self, _: Box<dyn Fn() + Send>) -> Result<Held> {
         Ok(Box::new(()))
     }

@@ -5,12 +5,14 @@ pub mod presence;
 pub mod xtest;
 
 use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, fcntl};
 use nix::libc;
+use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use quiethand_model::{ErrorKind, Held, NamedKey, RealInput, Result, Seat, Window};
 use x11rb::protocol::Event;
@@ -82,6 +84,18 @@ impl Seat for LinuxSeat {
         outward(|| match fcntl(file, FcntlArg::F_OFD_SETLK(&byte)) {
             Err(Errno::EAGAIN | Errno::EACCES) => Ok(false),
             outcome => Ok(outcome.map(|_| true)?),
+        })
+    }
+
+    fn await_change(&self, folder: &Path, still_waits: &dyn Fn() -> bool) -> Result<()> {
+        outward(|| {
+            let watch = Inotify::init(InitFlags::IN_CLOEXEC)?;
+            let arrivals = AddWatchFlags::IN_CREATE | AddWatchFlags::IN_MOVED_TO;
+            watch.add_watch(
+                folder,
+                arrivals | AddWatchFlags::IN_MODIFY | AddWatchFlags::IN_ATTRIB | AddWatchFlags::IN_MOVE_SELF,
+            )?;
+            Ok(still_waits().then(|| watch.read_events()).transpose().map(drop)?)
         })
     }
 

@@ -17,8 +17,8 @@ use crate::desktop::{self, Desktop};
 use crate::error::{Fallible, fail, gone, outward};
 use crate::keys::{Keymap, MODIFIERS, Press, Stroke, press_of, presses_of};
 use crate::synthetic::{LEFT_BUTTON, settle, wheel_button};
-use crate::wait;
 use crate::x11::{X, Xid};
+use crate::{lifeline, wait};
 
 const RIGHT_BUTTON: u8 = 3;
 const LATE_FOCUS_MS: u64 = 500;
@@ -76,16 +76,40 @@ impl Devices<'_> {
 
     /// With Caps Lock off and the first layout chosen, as the keyboard map assumes.
     fn unlocked(&self, work: impl FnOnce() -> Fallible<()>) -> Fallible<()> {
-        let (connection, keyboard, none) = (&self.x.connection, ID::USE_CORE_KBD.into(), ModMask::default());
-        connection.xkb_use_extension(1, 0)?.reply()?;
-        let state = connection.xkb_get_state(keyboard)?.reply()?;
-        let lock = |caps, group| {
-            connection.xkb_latch_lock_state(keyboard, ModMask::LOCK, caps, true, group, none, false, 0)?.check()
-        };
-        lock(none, Group::M1)?;
+        let locks = Locks::read(self.x)?;
+        Locks::default().set(self.x)?;
         let outcome = work();
-        lock(state.locked_mods & ModMask::LOCK, state.locked_group)?;
+        locks.set(self.x)?;
         outcome
+    }
+
+    /// The server drops a release of what the person holds, since that is down on another device.
+    fn release_everything(&self) -> Fallible<()> {
+        let keys = self.x.connection.query_keymap()?.reply()?.keys;
+        let mut down = (0..=u8::MAX).filter(|code| keys[usize::from(code / 8)] & 1 << (code % 8) != 0);
+        down.try_for_each(|code| self.push(KEY_RELEASE_EVENT, code))?;
+        (LEFT_BUTTON..=RIGHT_BUTTON).try_for_each(|button| self.push(BUTTON_RELEASE_EVENT, button))
+    }
+}
+
+/// Caps Lock, and the chosen layout.
+#[derive(Clone, Copy, Default)]
+struct Locks {
+    caps: bool,
+    layout: u8,
+}
+
+impl Locks {
+    fn read(x: &X) -> Fallible<Self> {
+        x.connection.xkb_use_extension(1, 0)?.reply()?;
+        let state = x.connection.xkb_get_state(ID::USE_CORE_KBD.into())?.reply()?;
+        Ok(Self { caps: state.locked_mods.contains(ModMask::LOCK), layout: state.locked_group.into() })
+    }
+
+    fn set(self, x: &X) -> Fallible<()> {
+        let (keyboard, none, layout) = (ID::USE_CORE_KBD.into(), ModMask::default(), Group::from(self.layout));
+        let caps = if self.caps { ModMask::LOCK } else { none };
+        Ok(x.connection.xkb_latch_lock_state(keyboard, ModMask::LOCK, caps, true, layout, none, false, 0)?.check()?)
     }
 }
 
@@ -102,7 +126,26 @@ impl Hands {
     pub fn new(desktop: Arc<Desktop>, ledger: Option<Arc<Mutex<Ledger>>>) -> Fallible<Self> {
         let x = desktop.x()?;
         x.connection.xtest_get_version(2, 2)?.reply()?;
-        Ok(Self { cursor: x.pointer()?, front: x.front()?, desktop, x, ledger, held: Vec::new() })
+        let (cursor, front) = (x.pointer()?, x.front()?);
+        if !desktop.is_private && lifeline::attach() {
+            let (Locks { caps, layout }, owner) = (Locks::read(&x)?, std::process::id());
+            let note = [owner, cursor.x as u32, cursor.y as u32, front.unwrap_or(NONE), caps.into(), layout.into()];
+            x.set_numbers(x.root, x.atoms._QUIETHAND_HANDS, &note)?;
+        }
+        Ok(Self { cursor, front, desktop, x, ledger, held: Vec::new() })
+    }
+
+    /// Leaves everything as the note of a killed process says that it was.
+    pub fn undo_left_by(owner: u32, desktop: Arc<Desktop>) -> Fallible<()> {
+        let x = desktop.x()?;
+        let note = x.property(x.root, x.atoms._QUIETHAND_HANDS).numbers();
+        let Some(&[left, top, front, caps, layout]) = note.strip_prefix(&[owner]) else { return Ok(()) };
+        let (cursor, front) = (Point { x: left as i32, y: top as i32 }, Some(front).filter(|&front| front != NONE));
+        let mut hands = Self { cursor, front, desktop, x, ledger: None, held: Vec::new() };
+        hands.devices().release_everything()?;
+        // Reading them switches the extension on for this connection.
+        Locks::read(&hands.x).and_then(|_| Locks { caps: caps != 0, layout: layout as u8 }.set(&hands.x))?;
+        Ok(hands.put_back(wait::within_ms(READING_MS))?)
     }
 
     fn devices(&self) -> Devices<'_> {
@@ -223,6 +266,6 @@ impl Drop for Hands {
         for &button in &self.held {
             let _ = self.devices().push(BUTTON_RELEASE_EVENT, button);
         }
-        let _ = self.x.sync();
+        let _ = self.x.set_numbers(self.x.root, self.x.atoms._QUIETHAND_HANDS, &[]);
     }
 }

@@ -75,6 +75,7 @@ x11rb::atom_manager! {
         _NET_WM_WINDOW_TYPE_POPUP_MENU,
         _QUIETHAND,
         _QUIETHAND_CLICK,
+        _QUIETHAND_HANDS,
         _QUIETHAND_KEYS,
         _QUIETHAND_MARK,
         _QUIETHAND_PIN,

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Weak, mpsc};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -32,17 +32,24 @@ pub(super) fn is_held(nexus: &Path) -> bool {
 }
 
 impl Hotkey {
-    pub fn contend(seat: Arc<dyn Seat>, nexus: PathBuf, on_press: impl Fn() + Clone + Send + 'static) -> Arc<Self> {
+    pub fn contend(
+        seat: Arc<dyn Seat>,
+        nexus: PathBuf,
+        on_press: impl Fn() + Clone + Send + Sync + 'static,
+    ) -> Arc<Self> {
         let (running, ended) = mpsc::channel();
         let hotkey = Arc::new(Self { nexus, refusal: Mutex::default(), _running: running });
         let weak = Arc::downgrade(&hotkey);
         std::thread::spawn(move || {
             let mut held = None;
             while let Some(hotkey) = weak.upgrade() {
+                held.take_if(|(_, is_heard): &mut (_, Weak<_>)| is_heard.strong_count() == 0);
                 if held.is_none() {
-                    let tried = seat.hold_hotkey(Box::new(on_press.clone()));
+                    let listener = Arc::new(on_press.clone());
+                    let is_heard = Arc::downgrade(&listener);
+                    let tried = seat.hold_hotkey(Box::new(move || listener()));
                     *hotkey.refusal.lock() = tried.as_ref().err().cloned();
-                    held = tried.ok();
+                    held = tried.ok().map(|hold| (hold, is_heard));
                 }
                 if held.is_some() {
                     hotkey.announce();

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -15,8 +15,8 @@ use super::hotkey::Hotkey;
 use super::{Nexus, unix_seconds};
 
 const HOLD: Duration = Duration::from_secs(120);
-/// Half of the 200 ms that the protocol allows.
-const WATCH: Duration = Duration::from_millis(100);
+/// Where the system will not watch a folder: half of the 200 ms that the protocol allows.
+const POLL: Duration = Duration::from_millis(100);
 const COMPARED_BYTES: u64 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -95,7 +95,8 @@ impl StopSwitch {
     pub fn watch(&self, seat: Arc<dyn Seat>) {
         self.0.hotkey.lock().get_or_insert_with(|| {
             let (pressed, watched) = (Arc::downgrade(&self.0), Arc::downgrade(&self.0));
-            std::thread::spawn(move || watch_stop_file(&watched));
+            let (nexus, watcher) = (self.0.nexus.clone(), seat.clone());
+            std::thread::spawn(move || watch_stop_file(&watched, &nexus, &*watcher));
             let on_press = move || pressed.upgrade().iter().for_each(|shared| shared.press());
             Hotkey::contend(seat, self.0.nexus.clone(), on_press)
         });
@@ -107,9 +108,16 @@ impl StopSwitch {
     }
 }
 
-fn watch_stop_file(shared: &Weak<Shared>) {
-    while shared.upgrade().map(|shared| shared.read_latch()).is_some() {
-        std::thread::sleep(WATCH);
+/// A stop must hold even if its file is removed before the next action.
+fn watch_stop_file(shared: &Weak<Shared>, nexus: &Path, seat: &dyn Seat) {
+    let latch = || shared.upgrade().map(|shared| shared.read_latch());
+    // Until some tool makes the folder, its parent is watched.
+    let nearest = || nexus.ancestors().find(|folder| folder.is_dir()).unwrap_or(nexus);
+    while latch().is_some() {
+        let folder = nearest();
+        if seat.await_change(folder, &|| latch().is_some() && nearest() == folder).is_err() {
+            std::thread::sleep(POLL);
+        }
     }
 }
 

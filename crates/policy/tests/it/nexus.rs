@@ -32,6 +32,10 @@ impl Seat for FakeSeat {
         Ok(!self.taken.load(Ordering::SeqCst))
     }
 
+    fn await_change(&self, _: &Path, _: &dyn Fn() -> bool) -> Result<()> {
+        Err(ErrorKind::Unsupported.because("no notifications here"))
+    }
+
     fn hold_hotkey(&self, on_press: Box<dyn Fn() + Send>) -> Result<Held> {
         if self.taken.load(Ordering::SeqCst) {
             return Err(ErrorKind::Denied.because("taken"));
@@ -144,4 +148,13 @@ fn a_free_hotkey_is_taken_over_and_a_press_stops_everyone() {
     seat.on_press.lock().as_ref().unwrap()();
     assert_eq!(fields(&folder.path().join("stop")), ["by", "pid", "at", "hold_s", "nonce"]);
     assert!(seconds_left(&switch) > 60 && seconds_left(&switch_in(&folder)) > 60);
+}
+
+#[test]
+fn a_hotkey_that_was_lost_is_taken_again() {
+    let (folder, seat) = (tempdir().unwrap(), Arc::new(FakeSeat::default()));
+    let switch = switch_in(&folder);
+    switch.watch(seat.clone());
+    eventually(|| seat.on_press.lock().take().is_some());
+    eventually(|| seat.on_press.lock().is_some());
 }

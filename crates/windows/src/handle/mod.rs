@@ -1,6 +1,7 @@
 //! Small safe wrappers around the system's handles.
 
 mod dpi;
+mod folder;
 mod hmenu;
 mod hwnd;
 mod message;
@@ -11,6 +12,7 @@ mod record;
 mod remote;
 
 pub use dpi::{DpiContext, Monitor, become_dpi_aware};
+pub use folder::FolderWatch;
 pub use hmenu::{Hmenu, MenuItem};
 pub use hwnd::{Hwnd, rect_from};
 pub use message::{Posted, pack, post_all, send_all};

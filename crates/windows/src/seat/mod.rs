@@ -6,6 +6,7 @@ mod presence;
 
 use std::fs::File;
 use std::os::windows::io::AsRawHandle;
+use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -19,7 +20,7 @@ use windows::Win32::UI::Input::KeyboardAndMouse::*;
 use windows::Win32::UI::WindowsAndMessaging::{MSG, WM_HOTKEY};
 
 use crate::error::Attempt;
-use crate::handle::Pump;
+use crate::handle::{FolderWatch, Pump};
 use crate::session;
 
 #[derive(Default)]
@@ -71,6 +72,11 @@ impl Seat for Console {
             Err(error) if error.code() == ERROR_LOCK_VIOLATION.to_hresult() => Ok(false),
             locked => locked.map(|()| true).trying_to("lock the file"),
         }
+    }
+
+    fn await_change(&self, folder: &Path, still_waits: &dyn Fn() -> bool) -> Result<()> {
+        let watch = FolderWatch::start(folder)?;
+        if still_waits() { watch.wait() } else { Ok(()) }
     }
 
     fn hold_hotkey(&self, on_press: Box<dyn Fn() + Send>) -> Result<Held> {
