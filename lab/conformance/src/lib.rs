@@ -22,12 +22,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 pub use desk::{Desk, Disturbance};
 pub use fixture::{Fixture, Form};
-pub use fixtures::windows_python;
+pub use fixtures::{python, windows_python};
 pub use log::{Event, EventLog};
-pub use mcp::Server;
+pub use mcp::{Pending, Server};
 pub use platform::{Platform, Process};
 pub use product::{Answer, Product};
 pub use reply::{Outcome, Reply};
+pub use run::{Run, require};
 pub use suite::run_suite;
 pub use table::toolkit_page;
 

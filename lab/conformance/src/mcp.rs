@@ -1,6 +1,6 @@
 //! A small MCP client over stdio.
 
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::time::Instant;
 
 use anyhow::{Result, bail};
@@ -61,6 +61,11 @@ impl Server {
 
     pub fn cancel(&mut self, pending: Pending) {
         self.notify("notifications/cancelled", json!({ "requestId": pending.id }));
+    }
+
+    /// Closes its input, as a client that goes away does, and waits for its end.
+    pub fn disconnect(self) -> ExitStatus {
+        self.process.finish().0
     }
 
     /// Waits for the server to ask something of the client, and answers. Gives the question.

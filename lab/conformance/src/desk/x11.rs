@@ -34,6 +34,7 @@ x11rb::atom_manager! {
         _NET_WM_NAME,
         _NET_WM_PID,
         _NET_WM_STATE,
+        _NET_WM_STATE_ABOVE,
         _NET_WM_STATE_HIDDEN,
         _NET_WM_STATE_MAXIMIZED_VERT,
     }
@@ -263,6 +264,21 @@ impl X11 {
             self.connection.xtest_fake_input(kind, key, CURRENT_TIME, NONE, 0, 0, 0)?.check()?;
         }
         Ok(())
+    }
+
+    pub fn is_cover_pinned(&self) -> Result<bool> {
+        Ok(self.numbers(self.cover, self.atoms._NET_WM_STATE)?.contains(&self.atoms._NET_WM_STATE_ABOVE))
+    }
+
+    /// How many keys have a symbol.
+    pub fn keys_in_use(&self) -> Result<usize> {
+        let (first, last) = (self.connection.setup().min_keycode, self.connection.setup().max_keycode);
+        let map = self.connection.get_keyboard_mapping(first, last - first + 1)?.reply()?;
+        Ok(map
+            .keysyms
+            .chunks(map.keysyms_per_keycode.into())
+            .filter(|symbols| symbols.iter().any(|&it| it != 0))
+            .count())
     }
 
     pub fn is_anything_held_down(&self) -> Result<bool> {

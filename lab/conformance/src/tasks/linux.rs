@@ -3,11 +3,9 @@
 use std::fs;
 
 use super::prelude::*;
-use crate::fixtures::python;
 
 pub const TASKS: &[Task] = &[
     task!(key_in_a_dialog_of_an_ended_call).only(Platform::Linux),
-    task!(cyclic_and_endless_tree).only(Platform::Linux).without_form(),
     task!(web_form_without_devtools).only(Platform::Linux).without_form(),
     task!(private_display_ends_and_returns).only(Platform::Linux).without_form(),
 ];
@@ -18,14 +16,6 @@ fn key_in_a_dialog_of_an_ended_call(run: &mut Run) -> Result<()> {
     run.shell(&["click", "--window", &title, "--target", "Rename", "--expect", "New name"], 0)?;
     run.shell(&["key", "--window", &title, "--target", "New name", "--keys", "escape", "--expect", &answered], 0)?;
     run.received(&["Rename click", "Rename item open", "Rename item answer Cancel"])
-}
-
-fn cyclic_and_endless_tree(run: &mut Run) -> Result<()> {
-    let line = python("tangle.py");
-    run.launch(json!({ "app": line[0], "args": line[1..], "private": true }))?;
-    let listing = run.listing()?;
-    ensure!(listing.text.matches(r#"button "Knot""#).count() == 1, "the button is not listed exactly once");
-    listing.mentions(&["200 levels"]).map(drop)
 }
 
 /// The page shows its result in its title, which the X server has from the browser itself.
