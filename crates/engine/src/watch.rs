@@ -12,6 +12,9 @@ pub const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 /// A window that never falls quiet is taken as settled after this many quiet periods.
 const SETTLING_PERIODS: u32 = 8;
 
+/// The events that one action raises come closer together than this.
+const BETWEEN_EVENTS: Duration = Duration::from_micros(750);
+
 /// How long nothing must stir after a change inside a window.
 pub const QUIET: Duration = Duration::from_millis(4);
 /// The same after a window opened or closed, which takes the system several steps.
@@ -58,6 +61,8 @@ impl<'a> Watch<'a> {
     pub fn raise_shield(&mut self) -> Result<()> {
         if self.shield.is_none() {
             self.shield = Some(self.turn.system().shield(self.turn.waker.clone())?);
+            // So that it knows whom to expect.
+            self.give_back();
         }
         Ok(())
     }
@@ -80,6 +85,22 @@ impl<'a> Watch<'a> {
         taken
     }
 
+    /// Whether anything has been announced since the last read began.
+    pub fn has_stirred(&self) -> bool {
+        self.turn.engine.around.clock.wait(&self.turn.waker, Duration::ZERO)
+    }
+
+    /// Lets the events of what was just sent go by. A read that they interrupted would have to be made again.
+    pub fn await_reaction(&self) {
+        let Turn { engine, waker, .. } = self.turn;
+        let clock = &engine.around.clock;
+        let ends = clock.now() + QUIET;
+        let mut pause = QUIET / 2;
+        while clock.now() < ends && clock.wait(waker, pause) {
+            pause = BETWEEN_EVENTS;
+        }
+    }
+
     /// Reads until what is awaited holds and has settled, time is up, or the call must stop. Reads
     /// at least once, and returns the last thing read.
     pub fn until<T>(&mut self, timeout: Duration, mut read: impl FnMut(&mut Self) -> (T, Progress)) -> T {
@@ -90,6 +111,7 @@ impl<'a> Watch<'a> {
         let mut holds_since = None;
         loop {
             clock.wait(waker, Duration::ZERO);
+            let quiet_since = clock.now();
             self.give_back();
             let (reading, progress) = read(self);
             let now = clock.now();
@@ -97,7 +119,8 @@ impl<'a> Watch<'a> {
                 Progress::Holds(quiet) => {
                     let contested = self.foreground_taken && self.shield.is_some() && !quiet.is_zero();
                     let quiet = if contested { QUIET_AFTER_INTRUSION } else { quiet };
-                    now >= *holds_since.get_or_insert(now) + quiet * SETTLING_PERIODS || !clock.wait(waker, quiet)
+                    let has_settled = || !clock.wait(waker, quiet.saturating_sub(now - quiet_since));
+                    now >= *holds_since.get_or_insert(now) + quiet * SETTLING_PERIODS || has_settled()
                 }
                 Progress::Pending if now >= ends || self.turn.may_go_on().is_err() => true,
                 Progress::Pending => {

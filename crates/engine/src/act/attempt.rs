@@ -102,7 +102,9 @@ impl<'a> Attempt<'a> {
                 let verdict = match (unfinished, self.dismiss(sender, watch, &baseline)) {
                     (Ok(_), _) => Outcome::Unknown.because("asked for the menu, but none opened; nothing was chosen"),
                     // The window is as it was, so the step is as safe to try again as one that sent nothing.
-                    (Err(refusal), true) => refusal.into(),
+                    (Err(refusal), true) => {
+                        refusal.reason.because(format!("{}; the menu was closed again", refusal.message)).into()
+                    }
                     (Err(refusal), false) => {
                         Outcome::Failed.because(format!("{}; the menu that was opened is still open", refusal.message))
                     }

@@ -1,5 +1,6 @@
 //! Runs steps in order, and decides when to stop.
 
+use std::fs::File;
 use std::time::Duration;
 
 use quiethand_model::{Action, Element, ErrorKind, NamedKey, Role};
@@ -24,6 +25,8 @@ use crate::turn::Turn;
 use crate::watch::{Progress, Watch};
 
 const TIME_TO_GET_READY: Duration = Duration::from_secs(1);
+/// Any read is this old by the time that something is sent.
+const JUST_READ: Duration = Duration::from_millis(10);
 
 pub struct Batch<'a> {
     turn: &'a Turn<'a>,
@@ -33,6 +36,8 @@ pub struct Batch<'a> {
     pub trail: Trail,
     /// The last read, unless something may have changed since.
     pub scene: Option<Scene>,
+    /// The lock of the last step, for as long as its read can serve the next.
+    lock: Option<File>,
     pub reports: Vec<Report>,
     /// What each step was aimed at.
     pub aimed_at: Vec<Aimed>,
@@ -58,7 +63,8 @@ impl<'a> Batch<'a> {
         let at_start = turn.inventory()?;
         let trail = Trail::new(&at_start, turn.trail(&at_start, wanted)?);
         let (sender, watch) = (Sender::new(turn, mode), Watch::new(turn));
-        Ok(Self { turn, sender, watch, at_start, trail, scene: None, reports: Vec::new(), aimed_at: Vec::new() })
+        let (reports, aimed_at) = Default::default();
+        Ok(Self { turn, sender, watch, at_start, trail, scene: None, lock: None, reports, aimed_at })
     }
 
     pub fn run(&mut self, steps: &[Step]) {
@@ -83,7 +89,7 @@ impl<'a> Batch<'a> {
                 break;
             }
         }
-        self.sender.foreground = None;
+        (self.sender.foreground, self.lock) = (None, None);
     }
 
     /// Whether another read of the window would only make the caller wait.
@@ -97,6 +103,7 @@ impl<'a> Batch<'a> {
     fn step_when_ready(&mut self, step: &Step) -> Result<Verdict> {
         let follows_input = self.reports.last().is_some_and(|report| !report.verdict.techniques.is_empty());
         let mut consent = Consent::default();
+        self.scene.take_if(|_| self.watch.has_stirred());
         Watch::new(self.turn).until(if follows_input { TIME_TO_GET_READY } else { Duration::ZERO }, |_| {
             let verdict = self.step(step, &mut consent);
             let early = verdict.as_ref().is_err_and(|miss| matches!(miss.reason, Reason::NotFound | Reason::Disabled));
@@ -105,9 +112,9 @@ impl<'a> Batch<'a> {
     }
 
     fn step(&mut self, step: &Step, consent: &mut Consent) -> Result<Verdict> {
-        self.scene = None;
+        let last = self.scene.take().zip(self.lock.take());
         self.turn.still_wanted()?;
-        let (verdict, scene) = match self.pass(step, consent)? {
+        let (verdict, scene) = match self.pass(step, consent, last).inspect_err(|_| self.lock = None)? {
             Pass::Ended(ending) => ending,
             Pass::Again => return self.step(step, consent),
             Pass::Split(steps) => return self.type_then_enter(steps.0.as_ref(), &steps.1, consent),
@@ -124,14 +131,15 @@ impl<'a> Batch<'a> {
         Ok(verdict)
     }
 
-    fn pass(&mut self, step: &Step, consent: &mut Consent) -> Result<Pass> {
+    /// `last` is the read that ended the step before, with the lock that has been held since.
+    fn pass(&mut self, step: &Step, consent: &mut Consent, last: Option<(Scene, File)>) -> Result<Pass> {
         let turn = self.turn;
+        let last = last.filter(|_| !step.only_reads());
         self.trail.follow_number(turn, &self.at_start, step.target.as_ref())?;
         if step.kind == Kind::Wait {
             return turn.wait(&mut self.watch, step, &self.trail.ids, &self.at_start).map(Pass::Ended);
         }
-        let _lock = if step.only_reads() { None } else { Some(turn.begin_action(&self.trail.window)?) };
-        let scene = self.read_before(step)?;
+        let scene = self.read_before(step, last)?;
         let Some(found) = self.aim(&scene, step)? else {
             let dialog = self.trail.unanswered.as_deref().unwrap_or_default();
             let verdict = Outcome::NotRun.because(format!("{dialog} opened, and this step names nothing in it"));
@@ -162,11 +170,22 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn read_before(&mut self, step: &Step) -> Result<Scene> {
+    fn read_before(&mut self, step: &Step, last: Option<(Scene, File)>) -> Result<Scene> {
         let (turn, ids) = (self.turn, &self.trail.ids);
         // What the windows behind a dialog already show must not pass for an effect once it closes.
         let owners = if step.states_an_end() { ids.as_slice() } else { &[] };
-        let mut scene = Scene::read(turn, turn.inventory()?, ids, owners);
+        if !step.only_reads() {
+            turn.await_leave(&self.trail.window)?;
+        }
+        let current = last.filter(|(scene, _)| turn.now() - scene.time <= JUST_READ && !self.watch.has_stirred());
+        let (mut scene, lock) = match current.and_then(|(scene, lock)| Some((scene.narrowed(ids, owners)?, lock))) {
+            Some((scene, lock)) => (scene, Some(lock)),
+            None => {
+                let lock = (!step.only_reads()).then(|| turn.lock(&self.trail.window)).transpose()?;
+                (Scene::read(turn, turn.inventory()?, ids, owners), lock)
+            }
+        };
+        self.lock = lock;
         let view = scene.active_view()?;
         // Some toolkits tell where their focus is only while they believe that they have it.
         let goes_to_focus = step.uses_keyboard_focus() && step.target.is_none() && self.trail.unanswered.is_none();
@@ -193,6 +212,7 @@ impl<'a> Batch<'a> {
             return Ok(None);
         }
         let view = scene.active_view()?;
+        turn.complete_sighting(view)?;
         let found = turn.resolve(scene.reachable(), step).map_err(|miss| self.trail.explain(turn, scene, target, miss));
         let found = match found {
             Err(refusal) if interrupted && refusal.reason == Reason::BehindDialog => return Ok(None),

@@ -202,7 +202,13 @@ impl<'a> Evidence<'a> {
             if blind.is_some_and(|before| before.gap.is_some()) {
                 return None;
             }
-            let mut elements = view.elements.iter().filter(|element| !(self.ignores_menus && is_menu_part(element)));
+            let healed = self.before.and_then(|before| before.view(view.window.id));
+            let healed = healed.filter(|before| before.gap.is_some() && before.gap != view.gap && !before.is_thin());
+            let counts = |element: &&Element| {
+                !(self.ignores_menus && is_menu_part(element))
+                    && healed.is_none_or(|before| before.get(&element.key).is_some())
+            };
+            let mut elements = view.elements.iter().filter(counts);
             let published = elements.find_map(|element| {
                 if shows(&element.name, text) {
                     return Some(format!("{} is shown", element_name(element)));

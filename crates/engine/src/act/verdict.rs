@@ -100,6 +100,7 @@ impl Baseline {
         timeout: Duration,
     ) -> Result<Observation> {
         let mut blank_since = None;
+        watch.await_reaction();
         watch.until(timeout, |_| {
             let seen = self.rescan(turn, !goal.is_empty()).map(|scene| self.compare(turn, scene, goal));
             let progress = match &seen {

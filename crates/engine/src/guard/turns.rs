@@ -19,11 +19,21 @@ const LOCK_FILE_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 impl Turn<'_> {
     /// Gives the application's lock. While it is held, no other agent's effect can pass for ours.
     pub fn begin_action(&self, window: &Window) -> Result<File> {
+        self.await_leave(window)?;
+        self.lock(window)
+    }
+
+    /// Until the stop, the policy and the person all allow an action.
+    pub fn await_leave(&self, window: &Window) -> Result<()> {
         self.may_act()?;
         self.admit(window)?;
         if window.front && !window.private && self.backend().seat.idle_time().is_ok() {
             self.await_idle()?;
         }
+        Ok(())
+    }
+
+    pub fn lock(&self, window: &Window) -> Result<File> {
         let folder = self.engine.config.home.state_dir("locks")?;
         let path = folder.join(window.pid.to_string());
         if !path.exists() {

@@ -1,6 +1,8 @@
 //! The windows that a step can affect, read together.
 
-use quiethand_model::{Window, WindowId, WindowKind};
+use std::time::Instant;
+
+use quiethand_model::{Tree, Window, WindowId, WindowKind};
 
 use crate::read::inventory::Inventory;
 use crate::read::view::View;
@@ -15,6 +17,8 @@ pub struct Scene {
     pub views: Vec<View>,
     /// Why the active window could not be read.
     pub fault: Option<Refusal>,
+    /// When the read ended.
+    pub time: Instant,
 }
 
 impl Scene {
@@ -35,7 +39,30 @@ impl Scene {
             Some(Err(refusal)) => fault = Some(refusal),
             None => {}
         }
-        Self { active: active.map(|window| window.id), inventory, views, fault }
+        Self { active: active.map(|window| window.id), inventory, views, fault, time: turn.now() }
+    }
+
+    /// The end of the trail as if it published nothing, for when only its pixels are wanted.
+    pub fn unread(turn: &Turn, inventory: Inventory, trail: &[WindowId]) -> Self {
+        let active = inventory.end_of(trail);
+        let fault = active.and_then(|window| turn.admit(window).err());
+        let views = active.filter(|_| fault.is_none()).map(|window| View::new(window.clone(), Tree::default()));
+        Self {
+            active: active.map(|window| window.id),
+            views: Vec::from_iter(views),
+            inventory,
+            fault,
+            time: turn.now(),
+        }
+    }
+
+    /// Without reading again: as [`Self::read`] would give it for these windows, if it holds all of them.
+    pub fn narrowed(mut self, trail: &[WindowId], others: &[WindowId]) -> Option<Self> {
+        let mut beyond = self.views.split_off(self.reachable().len());
+        beyond.retain(|view| others.contains(&view.window.id));
+        self.views.extend(beyond);
+        let is_same_window = self.active_view().ok()?.window.id == self.inventory.end_of(trail)?.id;
+        (is_same_window && others.iter().all(|id| self.view(*id).is_some())).then_some(self)
     }
 
     pub fn view(&self, id: WindowId) -> Option<&View> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use quiethand_model::{Element, Picture, Point, Role, Window};
+use quiethand_model::{Element, Picture, Point, Rect, Role, Window};
 use quiethand_picture::Scale;
 use serde::{Deserialize, Serialize};
 
@@ -17,26 +17,44 @@ const TILE: usize = 16;
 pub struct Sighting {
     size: (i32, i32),
     scale: f64,
-    /// A hash of each element with its place.
-    elements: HashSet<u64>,
+    /// A hash of each element with its place. `None` until the window's tree has been read.
+    elements: Option<HashSet<u64>>,
     /// A hash of each square of pixels, row by row.
     tiles: Vec<u16>,
 }
 
 impl Sighting {
     pub fn new(secret: Secret, view: &View, picture: &Picture, scale: Scale) -> Self {
-        let elements = view.elements.iter().map(|element| placed(secret, view, element)).collect();
+        let placed = view.elements.iter().map(|element| placed(secret, view, element));
+        let elements = (!view.elements.is_empty()).then(|| placed.collect());
         Self { size: size(&view.window), scale: scale.0, elements, tiles: tiles(secret, picture) }
+    }
+
+    /// How many columns of tiles have changed, of those whose middle is in the area or nearest to its own.
+    fn columns_changed(&self, now: &[u16], area: Rect) -> usize {
+        let (tile, middle) = (TILE as i32, area.center());
+        let span = |start: i32, end: i32, middle: i32, size: i32| {
+            let [first, last] =
+                [(start.saturating_add(tile / 2)).min(middle), (end.saturating_sub(tile / 2)).max(middle)];
+            (first.max(0) / tile) as usize..=(last.min(size - 1).max(0) / tile) as usize
+        };
+        let columns = (self.size.0 as usize).div_ceil(TILE);
+        let changed = |column: &usize| {
+            let mut places = span(area.y, area.bottom(), middle.y, self.size.1).map(|row| row * columns + column);
+            places.any(|at| self.tiles.get(at) != now.get(at))
+        };
+        span(area.x, area.right(), middle.x, self.size.0).filter(changed).count()
     }
 
     /// A caret changes one column of tiles. Anything that matters changes more.
     fn differs_around(&self, now: &[u16], point: Point) -> bool {
-        let columns = (self.size.0 as usize).div_ceil(TILE);
-        let around = |middle: i32| (middle as usize / TILE).saturating_sub(1)..=middle as usize / TILE + 1;
-        let changed = |column: &usize| {
-            around(point.y).map(|row| row * columns + column).any(|at| self.tiles.get(at) != now.get(at))
-        };
-        around(point.x).filter(|column| *column < columns).filter(changed).count() > 1
+        let (side, half) = (3 * TILE as i32, 3 * TILE as i32 / 2);
+        self.columns_changed(now, Rect { x: point.x - half, y: point.y - half, width: side - 1, height: side - 1 }) > 1
+    }
+
+    fn still_shows(&self, now: &[u16], element: &Element) -> bool {
+        let caret = usize::from(element.role.holds_text());
+        element.bounds.is_some_and(|area| self.columns_changed(now, area) <= caret)
     }
 }
 
@@ -48,6 +66,20 @@ pub fn scale_of(memory: &mut Memory, window: &Window) -> Scale {
 }
 
 impl Turn<'_> {
+    /// An image alone is taken without the tree. The elements that still look as they did are those that it showed.
+    pub fn complete_sighting(&self, view: &View) -> Result<()> {
+        let window = &view.window;
+        let is_open = |sighting: &&Sighting| sighting.elements.is_none() && sighting.size == size(window);
+        let (secret, open) =
+            self.memory(|memory| (memory.secret, memory.window(window).sighting.as_ref().filter(is_open).cloned()))?;
+        let Some(mut sighting) = open.filter(|_| !view.is_thin()) else { return Ok(()) };
+        let Ok(picture) = self.content().capture(window, self.deadline()) else { return Ok(()) };
+        let now = tiles(secret, &picture);
+        let shown = view.elements.iter().filter(|element| sighting.still_shows(&now, element));
+        sighting.elements = Some(shown.map(|element| placed(secret, view, element)).collect());
+        self.memory(|memory| memory.window(window).sighting = Some(sighting))
+    }
+
     /// From a position in the image to a point of the window.
     pub fn point_in(&self, view: &View, position: Point) -> Result<Point> {
         let window = &view.window;
@@ -66,13 +98,11 @@ impl Turn<'_> {
                 .because(format!("{x},{y} is outside the window's {}x{} image", image.width, image.height)));
         }
         let Some(sighting) = sighting else { return Ok(point) };
-        let changed =
-            match view.at(point).map(|element| view.control_of(element)).filter(|element| says_what_it_is(element)) {
-                Some(element) if !sighting.elements.is_empty() => {
-                    !sighting.elements.contains(&placed(secret, view, element))
-                }
-                _ => sighting.differs_around(&tiles(secret, &self.content().capture(window, self.deadline())?), point),
-            };
+        let there = view.at(point).map(|element| view.control_of(element)).filter(|element| says_what_it_is(element));
+        let changed = match there.zip(sighting.elements.as_ref()) {
+            Some((element, shown)) => !shown.contains(&placed(secret, view, element)),
+            None => sighting.differs_around(&tiles(secret, &self.content().capture(window, self.deadline())?), point),
+        };
         if changed { Err(stale("what lies at that position has changed")) } else { Ok(point) }
     }
 }

@@ -197,7 +197,7 @@ pub fn is_item(role: Role) -> bool {
     matches!(role, Role::ListItem | Role::TreeItem | Role::Row | Role::Cell)
 }
 
-fn takes_label(role: Role) -> bool {
+pub fn takes_label(role: Role) -> bool {
     use Role::*;
     matches!(role, Edit | Document | ComboBox | List | Tree | Table | Slider | Spinner)
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use quiethand_model::{Element, Point, Role, States};
 
+use crate::read::view::takes_label;
 use crate::text::{comparable, quote};
 
 const LONGEST: usize = 4_000;
@@ -21,6 +22,8 @@ pub enum Target {
 pub enum Description {
     Name(String),
     Role(Role),
+    /// Such as `Link:`, which may be the label of a field.
+    RoleOrLabel(Role, String),
     RoleAndName(Role, String),
     AutomationId(String),
 }
@@ -44,6 +47,9 @@ impl FromStr for Target {
         let role_and_name = text.split_once(':').and_then(|(role, name)| Some((Role::parse(role)?, name.trim())));
         Ok(Self::Described(match (text.strip_prefix('#'), role_and_name) {
             (Some(id), _) if !id.is_empty() => Description::AutomationId(id.to_owned()),
+            (_, Some((role, ""))) if text.starts_with(char::is_uppercase) => {
+                Description::RoleOrLabel(role, text.to_owned())
+            }
             (_, Some((role, ""))) => Description::Role(role),
             (_, Some((role, name))) => Description::RoleAndName(role, name.to_owned()),
             _ => Description::Name(text.to_owned()),
@@ -55,14 +61,14 @@ impl Description {
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Name(name) | Self::RoleAndName(_, name) => Some(name),
-            Self::Role(_) | Self::AutomationId(_) => None,
+            Self::Role(_) | Self::RoleOrLabel(..) | Self::AutomationId(_) => None,
         }
     }
 
     pub fn role(&self) -> Option<Role> {
         match self {
             Self::Role(role) | Self::RoleAndName(role, _) => Some(*role),
-            Self::Name(_) | Self::AutomationId(_) => None,
+            Self::Name(_) | Self::RoleOrLabel(..) | Self::AutomationId(_) => None,
         }
     }
 
@@ -72,6 +78,9 @@ impl Description {
         move |element| match self {
             // A channel called "#general" is meant by its name.
             Self::AutomationId(id) => element.automation_id == *id || element.name.strip_prefix('#') == Some(id),
+            Self::RoleOrLabel(role, label) => {
+                plays(element, *role) || (takes_label(element.role) && comparable(&element.name) == comparable(label))
+            }
             _ => {
                 self.role().is_none_or(|role| plays(element, role))
                     && name.as_ref().is_none_or(|name| comparable(&element.name) == *name)
@@ -99,7 +108,7 @@ impl fmt::Display for Target {
 impl fmt::Display for Description {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Name(name) => formatter.write_str(&quote(name)),
+            Self::Name(name) | Self::RoleOrLabel(_, name) => formatter.write_str(&quote(name)),
             Self::Role(role) => role.fmt(formatter),
             Self::RoleAndName(role, name) => write!(formatter, "{role} {}", quote(name)),
             Self::AutomationId(id) => write!(formatter, "#{}", quote(id)),
@@ -121,7 +130,8 @@ mod tests {
             ("12", described(Description::Name("12".into()))),
             ("-5, 40", Target::Position(Point { x: -5, y: 40 })),
             ("#save", described(Description::AutomationId("save".into()))),
-            ("AXTextField:", described(Description::Role(Role::Edit))),
+            ("edit:", described(Description::Role(Role::Edit))),
+            ("AXTextField:", described(Description::RoleOrLabel(Role::Edit, "AXTextField:".into()))),
             ("RadioButton: a:b", described(Description::RoleAndName(Role::Radio, "a:b".into()))),
             ("File name:", described(Description::Name("File name:".into()))),
         ] {

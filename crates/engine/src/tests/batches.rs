@@ -159,3 +159,20 @@ fn copied_text_that_does_not_fit_says_how_to_get_it() {
     let reply = rig.act(json!([{ "do": "copy" }]));
     assert!(reply.text.len() < 16_000 && reply.text.contains("show=text"));
 }
+
+#[test]
+fn the_read_that_ends_a_step_begins_the_next() {
+    let rig = Rig::new();
+    let reply = rig.act(json!(["A", "B", "C"].map(|text| json!({ "do": "set", "target": "Name", "text": text }))));
+    assert_eq!((outcomes(&reply), rig.world().trees_read), (vec!["verified"; 3], 4));
+}
+
+#[test]
+fn a_window_that_stirs_between_two_steps_is_read_again() {
+    for delay in 0..=6 {
+        let rig = Rig::new();
+        rig.world().on("Name", move |world| world.after(delay, |world| world.named("Save").name = "Discard".into()));
+        let reply = rig.act(json!([{ "do": "set", "target": "Name", "text": "Al" }, click("Save")]));
+        assert_eq!(outcomes(&reply), ["verified", "refused"], "after {delay} ms");
+    }
+}

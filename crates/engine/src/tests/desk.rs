@@ -39,6 +39,7 @@ pub struct World {
     pub last_person_input: Option<Duration>,
     pub stole_focus: bool,
     pub shade: u8,
+    pub trees_read: usize,
     /// Everything that reached the application.
     pub received: Vec<String>,
     pub real_input: Vec<String>,
@@ -210,6 +211,7 @@ impl Content for Desk {
 
     fn tree(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
         self.world().answer(deadline)?;
+        self.world().trees_read += 1;
         let mut elements = self.world().trees.get(&window.id).cloned().unwrap_or_default();
         for element in &mut elements {
             element.value.clone().into_iter().for_each(|value| element.set_value(&value, limits::TREE_TEXT));

@@ -25,7 +25,7 @@ fn the_same_image_is_sent_again_only_on_request() {
 #[test]
 fn a_position_is_refused_once_something_else_lies_there() {
     let rig = Rig::new();
-    images(&rig, "image");
+    images(&rig, "both");
     rig.world().shade = 9;
     rig.expect_refusal(click("300,300"), "has changed");
     rig.step(click("50,135"));
@@ -64,4 +64,21 @@ fn a_window_without_a_tree_is_driven_by_what_it_shows() {
     rig.world().on("", |world| world.named("Count").name = "Total 1,792".into());
     rig.expect(json!({ "do": "click", "target": "Count", "expect": "1792" }), "verified", "OCR reads \"Total 1,792\"");
     assert!(rig.look(json!({ "show": "ocr", "query": "TOTAL1792" })).ends_with("\"Total 1,792\" @130,110"));
+}
+
+#[test]
+fn an_image_alone_reads_no_tree_and_its_positions_are_still_guarded() {
+    let rig = Rig::new();
+    images(&rig, "image");
+    assert_eq!(rig.world().trees_read, 0);
+    rig.world().shade = 9;
+    rig.expect_refusal(click("50,135"), "has changed");
+
+    images(&rig, "image");
+    rig.step(click("50,135"));
+    rig.world().shade = 20;
+    rig.step(click("50,135"));
+    assert_eq!(rig.world().received, ["Click Save"; 2]);
+    rig.world().named("Save").name = "Discard".into();
+    rig.expect_refusal(click("50,135"), "has changed");
 }

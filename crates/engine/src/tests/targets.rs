@@ -109,3 +109,13 @@ fn numbers_that_an_application_makes_up_overflow_nothing() {
     assert!(rig.look(json!({})).contains("list \"Rows\" rows"));
     rig.expect_refusal(json!({ "do": "drag", "target": "Save", "to": "Ready" }), "not in view");
 }
+
+#[test]
+fn a_label_that_is_also_a_role_never_leads_to_the_wrong_element() {
+    let rig = Rig::new();
+    rig.world().trees.insert(MAIN, vec![element(Role::Edit, "Link"), element(Role::Link, "Help")]);
+    rig.expect(json!({ "do": "set", "target": "Link:", "text": "x" }), "verified", "value is");
+    rig.expect_refusal(click("Link:"), "matches 2 elements");
+    rig.step(click("link:"));
+    assert_eq!(rig.world().received[1..], ["Click Help"]);
+}

@@ -78,3 +78,14 @@ fn a_window_that_keeps_its_maximized_size_is_not_restored() {
     rig.world().on("Restore", |world| world.windows[0].maximized = false);
     assert_eq!(outcomes(&arrange(&rig, json!({ "action": "restore" }))), ["failed"]);
 }
+
+#[test]
+fn a_title_alone_does_not_verify_a_launch_and_its_window_is_left_alone() {
+    let rig = Rig::new();
+    rig.world().after(100, |world| {
+        let window = world.open(WindowId(300), "Re: budget", vec![element(Role::Button, "Reply")]);
+        (window.pid, window.process) = (99, "mail.exe".into());
+    });
+    assert_eq!(outcomes(&rig.call("launch", json!({ "app": "sheets", "args": ["budget.ods"] }))), ["changed"]);
+    assert_eq!(rig.world().received, ["start"]);
+}

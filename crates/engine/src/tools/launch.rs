@@ -43,8 +43,16 @@ pub struct Arguments {
 enum Attribution {
     Started,
     SameProgram,
+    Retitled,
     Title,
     Coincidence,
+}
+
+impl Attribution {
+    /// Otherwise the window may be anybody's, and is left as it is.
+    fn is_sure(self) -> bool {
+        self < Self::Title
+    }
 }
 
 pub fn launch(turn: &Turn, arguments: Arguments) -> Result<Reply> {
@@ -133,7 +141,10 @@ impl Launch<'_> {
             (Some((Attribution::SameProgram, _)), _) => {
                 Outcome::Verified.because("another process of the same program opened it")
             }
-            (Some((Attribution::Title, _)), _) => Outcome::Verified.because("its title now names the document"),
+            (Some((Attribution::Retitled, _)), _) => {
+                Outcome::Verified.because("the program's window now names the document")
+            }
+            (Some((Attribution::Title, _)), _) => Outcome::Changed.because("a window's title now names the document"),
             (Some((Attribution::Coincidence, _)), _) => {
                 Outcome::Changed.because("it is the only window that opened after the launcher exited")
             }
@@ -188,15 +199,12 @@ impl Launch<'_> {
             let Some((attribution, window)) = self.attribute(before, &now, launched, handed_over) else {
                 return (None, Progress::done_if(handed_over || ended.is_some_and(|status| status != 0)));
             };
-            if attribution != Attribution::Coincidence
-                && before.get(window.id).is_none()
-                && !lowered.contains(&window.id)
-            {
+            if attribution.is_sure() && before.get(window.id).is_none() && !lowered.contains(&window.id) {
                 // A window that opens without activation still lands on top.
                 turn.system().arrange(window, Arrangement::Bottom, turn.deadline());
                 lowered.push(window.id);
             }
-            if attribution != Attribution::Coincidence {
+            if attribution.is_sure() {
                 watch.attend(window);
             }
             let waited_enough = turn.now() >= *appeared_at.get_or_insert(turn.now()) + TIME_TO_PUBLISH;
@@ -228,7 +236,9 @@ impl Launch<'_> {
                 None if names_document(window) => Attribution::Title,
                 None if handed_over && opened.len() == 1 => Attribution::Coincidence,
                 // A terminal's title may name the document too, because of the command that it runs.
-                Some(old) if !old.front && !names_document(old) && names_document(window) => Attribution::Title,
+                Some(old) if !old.front && !names_document(old) && names_document(window) => {
+                    if self.is_same_program(window) { Attribution::Retitled } else { Attribution::Title }
+                }
                 _ => return None,
             };
             Some((attribution, window))

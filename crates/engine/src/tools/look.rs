@@ -82,7 +82,9 @@ pub fn look_with(turn: &Turn, arguments: Arguments, framing: Framing, depth: Opt
     }
     let inventory = turn.inventory()?;
     let trail = turn.trail(&inventory, arguments.window.as_deref())?;
-    let scene = Scene::read(turn, inventory, &trail, &[]);
+    let is_pixels_only = show == Show::Image && focus.framing.marks.is_none();
+    let scene =
+        if is_pixels_only { Scene::unread(turn, inventory, &trail) } else { Scene::read(turn, inventory, &trail, &[]) };
     turn.show(&mut page, &trail, &scene, show, &focus)?;
     if let (Show::Auto | Show::Elements | Show::Both, Ok(view), false) =
         (show, scene.active_view(), focus.is_filtered())
