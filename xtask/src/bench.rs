@@ -26,16 +26,26 @@ struct Part {
     for_windows: &'static [&'static str],
 }
 
+const WITH_COVER: &[&str] = &["quiethand", "quiethand-fixture-win32"];
+
 const PARTS: &[Part] = &[
     Part { name: "desktop", needs: &[&needs::PEERS, &needs::TOOLKITS], place: Place::Linux, for_windows: &[] },
     Part {
+        name: "desktop-windows",
+        needs: &[&needs::WINDOWS_PEERS, &needs::WINDOWS_PYTHON, &needs::DOTNET],
+        place: Place::Windows,
+        for_windows: WITH_COVER,
+    },
+    Part {
         name: "tasks",
-        needs: &[&needs::PEERS, &needs::TOOLKITS, &needs::MOUSEPAD],
+        needs: &[&needs::PEERS, &needs::TOOLKITS, &needs::LINUX_APPS],
         place: Place::Linux,
         for_windows: &[],
     },
-    Part { name: "linux", needs: &[&needs::TOOLKITS], place: Place::Linux, for_windows: &[] },
-    Part { name: "windows", needs: &[], place: Place::Windows, for_windows: &["quiethand", "quiethand-fixture-win32"] },
+    Part { name: "linux", needs: &[&needs::TOOLKITS, &needs::OCR], place: Place::Linux, for_windows: &[] },
+    Part { name: "windows", needs: &[], place: Place::Windows, for_windows: WITH_COVER },
+    Part { name: "scale-linux", needs: &[&needs::LINUX_APPS], place: Place::Linux, for_windows: &[] },
+    Part { name: "scale-windows", needs: &[], place: Place::Windows, for_windows: WITH_COVER },
     Part { name: "relay", needs: &[&needs::PEERS], place: Place::Here, for_windows: &[] },
     Part { name: "delegate", needs: &[&needs::CLIENTS], place: Place::Here, for_windows: &[] },
 ];

@@ -41,6 +41,12 @@ pub const ACTIONLINT: Need =
 pub const PEERS: Need =
     Need { name: "peers", sources: &[Source::Pip(&["cua-driver==0.37.0", "hcom==0.7.31", "xa11y==0.15.4"])] };
 
+/// Cua Driver for Windows. xa11y's build is in `python`.
+pub const WINDOWS_PEERS: Need = Need {
+    name: "peers-windows",
+    sources: &[Source::WindowsPip { python: "3.12", packages: &["cua-driver==0.37.0"] }],
+};
+
 /// Microsoft's WinForms and WPF, and the C# compiler.
 pub const DOTNET: Need = Need {
     name: "dotnet",
@@ -115,6 +121,7 @@ const ALL: &[&Need] = &[
     &TOOLKITS,
     &WEB,
     &WINDOWS_BUILD,
+    &WINDOWS_PEERS,
     &WINDOWS_PYTHON,
     &WINE,
 ];

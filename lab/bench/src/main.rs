@@ -19,10 +19,13 @@ type Part = fn() -> Result<Vec<Figure>>;
 
 const PARTS: &[(&str, Part)] = &[
     // One a line, so that additions merge.
-    ("desktop", desktop::speed::measure),
+    ("desktop", desktop::speed::on_linux),
+    ("desktop-windows", desktop::speed::on_windows),
     ("tasks", desktop::tasks::measure),
     ("linux", desktop::steps::on_linux),
     ("windows", desktop::steps::on_windows),
+    ("scale-linux", desktop::scale::on_linux),
+    ("scale-windows", desktop::scale::on_windows),
     ("relay", relay::measure),
     ("delegate", delegate::measure),
 ];

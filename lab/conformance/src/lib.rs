@@ -25,7 +25,7 @@ pub use fixture::{Fixture, Form};
 pub use fixtures::{python, windows_python};
 pub use log::{Event, EventLog};
 pub use mcp::{Pending, Server};
-pub use platform::{Platform, Process};
+pub use platform::{Platform, Process, need};
 pub use product::{Answer, Product};
 pub use reply::{Outcome, Reply};
 pub use run::{Run, require};

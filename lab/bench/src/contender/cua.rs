@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use quiethand_conformance::{Platform, Reply, wait_for};
+use quiethand_conformance::{Platform, Reply, need, wait_for};
 use serde_json::{Value, json};
 
 use super::{Client, Contender, Step, with};
@@ -19,10 +19,10 @@ struct Cua {
     window: Value,
 }
 
-pub fn start() -> Result<Box<dyn Contender>> {
-    let program = native_program()?;
-    let client = Client::start(|product| {
-        let mut command = Platform::Linux.command(program, product.home());
+pub fn start(platform: Platform) -> Result<Box<dyn Contender>> {
+    let program = native_program(platform)?;
+    let client = Client::start(platform, |product| {
+        let mut command = platform.command(program, product.home());
         command.args(["mcp", "--no-overlay"]).envs(OFFLINE);
         command
     })?;
@@ -30,7 +30,10 @@ pub fn start() -> Result<Box<dyn Contender>> {
 }
 
 /// Without the Python launcher, which would count towards its start and its memory.
-fn native_program() -> Result<PathBuf> {
+fn native_program(platform: Platform) -> Result<PathBuf> {
+    if platform == Platform::Windows {
+        return Ok(need("peers-windows").join("Lib/site-packages/cua_driver/bin/cua-driver.exe"));
+    }
     let python = fs::read_dir(programs::peers()?.join("lib"))?.next().context("the peers are not installed")??;
     Ok(python.path().join("site-packages/cua_driver/bin/cua-driver"))
 }

@@ -14,7 +14,7 @@ use crate::figure::OURS;
 
 pub struct Entrant {
     pub name: &'static str,
-    pub start: fn() -> Result<Box<dyn Contender>>,
+    pub start: fn(Platform) -> Result<Box<dyn Contender>>,
 }
 
 pub const ENTRANTS: [Entrant; 3] = [
@@ -97,8 +97,8 @@ pub struct Client {
 
 impl Client {
     /// `command` is given the scratch home.
-    fn start(command: impl FnOnce(&Product) -> Command) -> Result<Self> {
-        let home = Product::new(Platform::Linux)?;
+    fn start(platform: Platform, command: impl FnOnce(&Product) -> Command) -> Result<Self> {
+        let home = Product::new(platform)?;
         let server = Server::start(command(&home).stderr(Stdio::null()))?;
         Ok(Self { server, transcript: String::new(), _home: home })
     }

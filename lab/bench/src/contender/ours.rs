@@ -1,7 +1,7 @@
 //! quiethand, with its default settings.
 
 use anyhow::{Result, ensure};
-use quiethand_conformance::{Outcome, Reply};
+use quiethand_conformance::{Outcome, Platform, Reply};
 use serde_json::{Value, json};
 
 use super::{Client, Contender, Step, with};
@@ -11,8 +11,8 @@ struct Ours {
     window: String,
 }
 
-pub fn start() -> Result<Box<dyn Contender>> {
-    let client = Client::start(|product| {
+pub fn start(platform: Platform) -> Result<Box<dyn Contender>> {
+    let client = Client::start(platform, |product| {
         let mut command = product.command();
         command.arg("mcp");
         command

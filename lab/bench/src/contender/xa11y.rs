@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use quiethand_conformance::{Platform, Reply};
+use quiethand_conformance::{Platform, Reply, need};
 use serde_json::{Value, json};
 
 use super::{Client, Contender, Step, with};
@@ -21,11 +21,15 @@ struct Xa11y {
     scope: String,
 }
 
-pub fn start() -> Result<Box<dyn Contender>> {
-    let program = programs::peers()?.join("bin/xa11y");
-    let client = Client::start(|product| {
-        let mut command = Platform::Linux.command(program, product.home());
-        command.arg("mcp").env("XA11Y_DEFAULT_TIMEOUT", EFFECT_WAIT.as_secs().to_string());
+pub fn start(platform: Platform) -> Result<Box<dyn Contender>> {
+    let (program, launcher): (_, &[_]) = match platform {
+        Platform::Linux => (programs::peers()?.join("bin/xa11y"), &[]),
+        // A wheel that is unpacked for another system gets no launcher.
+        Platform::Windows => (need("python").join("python.exe"), &["-c", "from xa11y._cli import main; main()"]),
+    };
+    let client = Client::start(platform, |product| {
+        let mut command = platform.command(program, product.home());
+        command.args(launcher).arg("mcp").env("XA11Y_DEFAULT_TIMEOUT", EFFECT_WAIT.as_secs().to_string());
         command
     })?;
     Ok(Box::new(Xa11y { client, pid: 0, scope: String::new() }))

@@ -1,19 +1,20 @@
 //! The parts that drive covered windows.
 
+mod calls;
+pub mod scale;
 pub mod speed;
 pub mod steps;
 pub mod tasks;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use quiethand_conformance::{Desk, Fixture, Form};
 
 /// Each toolkit's name in a table, and its fixture.
 const TOOLKITS: [(&str, &str); 2] = [("GTK 3", "gtk3"), ("Qt", "qt")];
 
-/// Starts a form and covers it. A Qt form publishes its tree unasked, which the peers need.
+/// Starts a form and covers it.
 fn covered_form(desk: &mut Desk, fixture: &str, args: &[&str]) -> Result<Form> {
-    let fixture = Fixture { environment: &[("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1")], ..*Fixture::named(fixture)? };
-    let form = fixture.start(args)?;
+    let form = Fixture::named(fixture)?.start(args)?;
     // A toolkit may still ask for the focus in its first turns of the event loop.
     for _ in 0..2 {
         form.log.command("sync")?;
@@ -22,6 +23,7 @@ fn covered_form(desk: &mut Desk, fixture: &str, args: &[&str]) -> Result<Form> {
     Ok(form)
 }
 
+/// As the form's own system counts.
 fn pid(form: &Form) -> Result<u32> {
-    Ok(form.process.as_ref().context("the form has no process")?.0.id())
+    Ok(form.log.wait_for("window", "ready")?.parse()?)
 }

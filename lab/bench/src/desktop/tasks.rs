@@ -91,6 +91,7 @@ pub fn measure() -> Result<Vec<Figure>> {
         }
     }
     rows.push(row("Write and Save As, Mousepad".into(), |entrant| save_as(desk, entrant))?);
+    rows.push(row("Rename a file, PCManFM".into(), |entrant| rename(desk, entrant))?);
 
     let total = |name: String, counts: fn(&Verdict) -> bool| {
         let count = |column: usize| rows.iter().filter(|(_, verdicts)| counts(&verdicts[column])).count() as f64;
@@ -144,9 +145,32 @@ fn save_as(desk: &mut Desk, entrant: &'static Entrant) -> Result<Verdict> {
         (Some("Save As"), Step::Fill { label: "Name", place: 1, text: file.display().to_string().leak() }),
         (Some("Save As"), Step::Click { button: "Save", status: None }),
     ]);
-    let is_sent = attempt(entrant, editor.0.id(), "Mousepad", plan) == plan.len();
     let is_saved = || fs::read_to_string(&file).is_ok_and(|text| text.trim_end() == TEXT);
-    let is_done = is_saved() || (is_sent && wait_until("the file", || Ok(is_saved())).is_ok());
+    judged_by_files(desk, attempt(entrant, editor.0.id(), "Mousepad", plan) == plan.len(), is_saved)
+}
+
+fn rename(desk: &mut Desk, entrant: &'static Entrant) -> Result<Verdict> {
+    const PLAN: Plan = &[
+        (None, Step::Select { item: "draft.txt" }),
+        (None, Step::Menu { path: &["Edit", "Rename..."], status: None }),
+        (Some("Rename"), Step::Fill { label: "edit:", place: 1, text: "final.txt" }),
+        (Some("Rename"), Step::Click { button: "OK", status: None }),
+    ];
+    let home = tempfile::tempdir()?;
+    let folder = home.path().join("papers");
+    fs::create_dir(&folder)?;
+    fs::write(folder.join("draft.txt"), TEXT)?;
+    let mut command = Platform::Linux.command("pcmanfm", home.path());
+    // It is a GTK 2 program, and one to a runtime folder.
+    command.env("GTK_MODULES", "gail:atk-bridge").env("XDG_RUNTIME_DIR", home.path());
+    let manager = Process::spawn(command.arg(&folder))?;
+    desk.cover_over("papers")?;
+    let is_sent = attempt(entrant, manager.0.id(), "papers", PLAN) == PLAN.len();
+    judged_by_files(desk, is_sent, || folder.join("final.txt").exists())
+}
+
+fn judged_by_files(desk: &mut Desk, is_sent: bool, is_there: impl Fn() -> bool) -> Result<Verdict> {
+    let is_done = is_there() || (is_sent && wait_until("the file", || Ok(is_there())).is_ok());
     // The last step names no effect, so nobody claims one.
     Ok(Verdict { is_done, is_false_success: false, intruded: !desk.disturbance()?.is_none() })
 }
@@ -155,7 +179,7 @@ fn save_as(desk: &mut Desk, entrant: &'static Entrant) -> Result<Verdict> {
 fn attempt(entrant: &'static Entrant, pid: u32, title: &str, plan: Plan<'static>) -> usize {
     let (title, (done, reports)) = (title.to_owned(), mpsc::channel());
     let carry_out = move || {
-        let mut contender = (entrant.start)()?;
+        let mut contender = (entrant.start)(Platform::Linux)?;
         for (dialog, step) in plan {
             thread::sleep(THINKING);
             match dialog {
