@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use siphasher::sip::SipHasher13;
 
 use crate::guard::confirm::Accord;
+use crate::read::inventory::Inventory;
 use crate::read::sighting::Sighting;
 use crate::read::view::{View, is_item};
 
@@ -19,7 +20,7 @@ const MOST_NUMBERS: usize = 2 * limits::ELEMENTS;
 pub struct Memory {
     pub secret: Secret,
     /// The window last used, after the windows that it was reached from.
-    pub trail: Vec<WindowId>,
+    trail: Vec<(WindowId, u32)>,
     pub accords: Vec<Accord>,
     /// The hash of the last image sent.
     pub last_image: Option<u64>,
@@ -88,6 +89,16 @@ impl Default for Memory {
 }
 
 impl Memory {
+    pub fn note_trail(&mut self, inventory: &Inventory, trail: &[WindowId]) {
+        self.trail = trail.iter().map(|id| (*id, inventory.get(*id).map_or(0, |window| window.pid))).collect();
+    }
+
+    /// The windows of the last trail that are still open. `None` if no window has been used.
+    pub fn trail(&self, inventory: &Inventory) -> Option<Vec<WindowId>> {
+        let open = self.trail.iter().filter(|(id, pid)| inventory.get(*id).is_some_and(|window| window.pid == *pid));
+        (!self.trail.is_empty()).then(|| open.map(|(id, _)| *id).collect())
+    }
+
     pub fn window(&mut self, window: &Window) -> &mut WindowMemory {
         let known = self.windows.iter().position(|memory| memory.id == window.id).map(|at| self.windows.remove(at));
         // The system gives a closed window's id to other programs.

@@ -26,6 +26,7 @@ const MCP_WORKING_TIME: Duration = Duration::from_secs(42);
 const LAST_READ_TIME: Duration = Duration::from_secs(7);
 const PROBE_TIME: Duration = Duration::from_millis(1_500);
 const CALL_TIME: Duration = Duration::from_secs(5);
+const LONG_CALL_TIME: Duration = Duration::from_secs(15);
 
 pub struct Engine {
     pub config: Config,
@@ -115,6 +116,11 @@ impl<'a> Turn<'a> {
         self.deadline_after(CALL_TIME)
     }
 
+    /// For a call that follows a probe and may be much work, such as a first read or a long text.
+    pub fn long_deadline(&self) -> Deadline {
+        self.deadline_after(LONG_CALL_TIME)
+    }
+
     /// Sooner, if the reply would otherwise come too late.
     pub fn deadline_after(&self, time: Duration) -> Deadline {
         let left = self.ends.map(|ends| (ends + LAST_READ_TIME).saturating_duration_since(self.now()));
@@ -151,14 +157,12 @@ impl<'a> Turn<'a> {
     /// The window that the agent named, or else used last, after the windows that lead to it.
     pub fn trail(&self, inventory: &Inventory, wanted: Option<&str>) -> Result<Vec<WindowId>> {
         let Some(wanted) = wanted else {
-            let mut trail = self.memory(|memory| memory.trail.clone())?;
-            let used_before = !trail.is_empty();
-            trail.retain(|id| inventory.get(*id).is_some());
-            if trail.is_empty() {
-                let cause = if used_before { "the window last used has closed" } else { "no window has been used yet" };
-                return Err(Reason::NotFound.because(format!("{cause}; give `window` (`windows` lists them)")));
-            }
-            return Ok(trail);
+            let cause = match self.memory(|memory| memory.trail(inventory))? {
+                Some(trail) if !trail.is_empty() => return Ok(trail),
+                Some(_) => "the window last used has closed",
+                None => "no window has been used yet",
+            };
+            return Err(Reason::NotFound.because(format!("{cause}; give `window` (`windows` lists them)")));
         };
         Ok(inventory.trail_to(inventory.choose(wanted)?))
     }
@@ -178,7 +182,7 @@ impl<'a> Turn<'a> {
     pub fn view(&self, window: &Window) -> Result<View> {
         self.admit(window)?;
         self.probe(window)?;
-        Ok(View::new(window.clone(), self.content().tree(window, self.deadline())?))
+        Ok(View::new(window.clone(), self.content().tree(window, self.long_deadline())?))
     }
 
     /// Reads one element again, with its whole value.

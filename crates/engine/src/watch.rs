@@ -76,6 +76,7 @@ impl<'a> Watch<'a> {
     /// Whether the foreground was taken since this was last asked.
     pub fn foreground_was_taken(&mut self) -> bool {
         self.give_back();
+        // An application that asks for the focus often asks again as it loses it.
         self.give_back();
         let taken = std::mem::take(&mut self.foreground_taken);
         // A shield remembers for as long as it lives, so the next step needs a new one.

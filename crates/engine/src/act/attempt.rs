@@ -99,7 +99,7 @@ impl<'a> Attempt<'a> {
             Ok(Some(sent)) => self.judge(sender, watch, &baseline, sent),
             Err(refusal) if self.techniques.is_empty() => return Err(refusal),
             unfinished => {
-                let verdict = match (unfinished, self.dismiss(sender, watch, &baseline)) {
+                let verdict = match (unfinished, self.dismiss(watch, &baseline)) {
                     (Ok(_), _) => Outcome::Unknown.because("asked for the menu, but none opened; nothing was chosen"),
                     // The window is as it was, so the step is as safe to try again as one that sent nothing.
                     (Err(refusal), true) => {
@@ -194,9 +194,9 @@ impl<'a> Attempt<'a> {
 
     /// Closes what the step opened on its way, since an open menu can hold the person's keyboard.
     /// Gives whether nothing is left open.
-    fn dismiss(&self, sender: &Sender, watch: &mut Watch, baseline: &Baseline) -> bool {
+    fn dismiss(&self, watch: &mut Watch, baseline: &Baseline) -> bool {
         let aim = Aim { window: baseline.window.clone(), element: None, point: None, action: Action::DismissMenu };
-        let patience = if sender.in_background(&aim, &[]).is_ok() { TIME_TO_OPEN } else { Duration::ZERO };
+        let patience = if self.turn.deliver(&aim, &[]).is_ok() { TIME_TO_OPEN } else { Duration::ZERO };
         watch.until(patience, |_| {
             let closed = self.turn.inventory().is_ok_and(|inventory| inventory.popups(&aim.window).next().is_none());
             (closed, Progress::done_if(closed))

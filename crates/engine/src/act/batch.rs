@@ -193,7 +193,7 @@ impl<'a> Batch<'a> {
             let nudge = Aim { window: view.window.clone(), element: None, point: None, action: Action::Focus };
             self.watch.attend(&nudge.window);
             let may_nudge = turn.may_act().and_then(|()| self.watch.raise_shield()).is_ok();
-            match may_nudge.then(|| self.sender.in_background(&nudge, &[])) {
+            match may_nudge.then(|| turn.deliver(&nudge, &[])) {
                 Some(Ok(_)) => scene = Scene::read(turn, turn.inventory()?, ids, owners),
                 // The backend knows why the focus stays unknown, and what to do about it.
                 Some(Err(cause)) if cause.kind == ErrorKind::Unsupported => refuse_hidden_password(view)

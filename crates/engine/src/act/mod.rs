@@ -5,6 +5,7 @@ pub mod batch;
 pub mod goal;
 mod menu;
 pub mod plan;
+pub mod record;
 pub mod report;
 pub mod send;
 pub mod trail;

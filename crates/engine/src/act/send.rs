@@ -56,7 +56,7 @@ impl<'a> Sender<'a> {
         self.turn.indicate(&aim.window);
         let real_route = has_real_route(aim);
         if !(self.mode == Mode::Foreground && real_route) {
-            let error = match self.in_background(aim, tried) {
+            let error = match self.turn.deliver(aim, tried) {
                 Err(error) if error.kind == ErrorKind::Unsupported && real_route && tried.is_empty() => error,
                 sent => return Ok(sent?),
             };
@@ -76,11 +76,14 @@ impl<'a> Sender<'a> {
         }
         sent
     }
+}
 
-    pub fn in_background(&self, aim: &Aim, tried: &[Technique]) -> quiethand_model::Result<Sent> {
+impl Turn<'_> {
+    /// By the backend's first technique that applies and has not been tried.
+    pub fn deliver(&self, aim: &Aim, tried: &[Technique]) -> quiethand_model::Result<Sent> {
         let Aim { window, element, point, action } = aim;
         let request =
-            Request { window, action, element: element.as_ref(), point: *point, tried, deadline: self.turn.deadline() };
-        Sent::of(self.turn.content().deliver(request))
+            Request { window, action, element: element.as_ref(), point: *point, tried, deadline: self.long_deadline() };
+        Sent::of(self.content().deliver(request))
     }
 }

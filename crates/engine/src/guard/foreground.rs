@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant};
 
 use quiethand_model::{
-    Action, Button, Chord, Held, Input, Insertion, Key, Modifiers, NamedKey, Point, RealInput, Request, Role, States,
-    Window,
+    Action, Button, Chord, Held, Input, Insertion, Key, Modifiers, NamedKey, Point, RealInput, Role, States, Window,
 };
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -117,15 +116,8 @@ impl<'a> Foreground<'a> {
         if element.is(States::FOCUSED) || has_focus() {
             return Ok(false);
         }
-        let request = Request {
-            window,
-            action: &Action::Focus,
-            element: Some(element),
-            point: None,
-            tried: &[],
-            deadline: turn.deadline(),
-        };
-        let focused = Sent::of(turn.content().deliver(request)).is_ok() && turn.probe(window).is_ok() && has_focus();
+        let focus = Aim::at(window, element.clone(), Action::Focus);
+        let focused = turn.deliver(&focus, &[]).is_ok() && turn.probe(window).is_ok() && has_focus();
         let click_only_focuses =
             element.role.holds_text() || matches!(element.role, Role::Cell | Role::Spinner | Role::Canvas);
         if focused || (click_only_focuses && place(aim).is_some()) {

@@ -1,12 +1,10 @@
 //! Taking turns: with other agents on one application, and with the person in its window.
 
 use std::fs::{File, TryLockError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use quiethand_home::Entry;
 use quiethand_model::Window;
 
-use crate::act::report::Report;
 use crate::refusal::{Reason, Result};
 use crate::session::{open_shared, remove_older_than};
 use crate::turn::Turn;
@@ -47,24 +45,12 @@ impl Turn<'_> {
         });
         self.may_go_on()?;
         match locked {
-            Ok(()) => Ok(file),
+            // So that a lock in use is never pruned.
+            Ok(()) => Ok(file.set_modified(SystemTime::now()).map(|()| file)?),
             Err(TryLockError::Error(error)) => Err(error.into()),
             Err(TryLockError::WouldBlock) => {
                 Err(Reason::Busy.because("another agent is acting on this application; try again"))
             }
         }
-    }
-
-    /// Notes an action or refusal in the journal. The step stands whether or not that works.
-    pub fn record(&self, executable: &str, report: &Report) {
-        let verdict = &report.verdict;
-        let _ = self.engine.config.home.journal().append(&Entry {
-            executable: executable.to_owned(),
-            techniques: verdict.techniques.iter().map(|technique| (*technique).to_owned()).collect(),
-            error: verdict.reason.map(|reason| <&str>::from(reason).to_owned()),
-            ms: report.ms,
-            foreground: verdict.foreground_taken,
-            ..Entry::now(report.kind, verdict.outcome.into())
-        });
     }
 }

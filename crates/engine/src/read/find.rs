@@ -126,7 +126,7 @@ impl Turn<'_> {
     }
 
     pub fn items(&self, view: &View, container: &Element, text: &str, limit: usize) -> Result<Vec<Element>> {
-        let mut items = self.content().items(&view.window, container, text, limit, self.deadline())?;
+        let mut items = self.content().items(&view.window, container, text, limit, self.long_deadline())?;
         items.iter_mut().for_each(forget_secret);
         Ok(items)
     }

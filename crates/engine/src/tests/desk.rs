@@ -39,6 +39,8 @@ pub struct World {
     pub last_person_input: Option<Duration>,
     pub stole_focus: bool,
     pub shade: u8,
+    /// The application goes on without a window.
+    pub in_tray: bool,
     pub trees_read: usize,
     /// Everything that reached the application.
     pub received: Vec<String>,
@@ -314,6 +316,10 @@ impl System for Desk {
 
     fn notifications(&self) -> Result<Vec<Notification>> {
         Ok(vec![Notification { app: "Bank".into(), time: 0, lines: vec!["Your verification code is 482913".into()] }])
+    }
+
+    fn is_running(&self, _: u32) -> bool {
+        self.world().in_tray
     }
 
     fn ancestors(&self) -> Vec<u32> {

@@ -89,3 +89,21 @@ fn a_title_alone_does_not_verify_a_launch_and_its_window_is_left_alone() {
     assert_eq!(outcomes(&rig.call("launch", json!({ "app": "sheets", "args": ["budget.ods"] }))), ["changed"]);
     assert_eq!(rig.world().received, ["start"]);
 }
+
+#[test]
+fn an_application_that_closes_to_the_tray_has_not_quit() {
+    let rig = Rig::new();
+    rig.world().in_tray = true;
+    rig.world().on("Close", |world| world.close(MAIN));
+    let reply = arrange(&rig, json!({ "action": "quit" }));
+    assert!(outcomes(&reply) == ["unknown"] && reply.text.contains("is running"), "{}", reply.text);
+}
+
+#[test]
+fn the_window_last_used_is_not_one_that_has_inherited_its_id() {
+    let rig = Rig::new();
+    rig.look(json!({}));
+    rig.world().windows[0].pid += 1;
+    let reply = rig.call("act", json!({ "steps": [click("Save")] }));
+    assert!(outcomes(&reply) == ["refused"] && reply.text.contains("has closed"), "{}", reply.text);
+}

@@ -1,6 +1,6 @@
 //! The `act` tool: a batch of steps, its report, and the state afterwards.
 
-use quiethand_table::{Reply, Status};
+use quiethand_table::Reply;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -95,25 +95,4 @@ fn refused_whole(turn: &Turn, steps: &[Step], refusal: Refusal) -> Reply {
     let mut page = Page::default();
     let status = page.report(&[report], steps.len());
     Reply { status, ..page.into_reply() }
-}
-
-impl Page {
-    /// Writes a line for each step that ran, of `planned` in all.
-    pub fn report(&mut self, reports: &[Report], planned: usize) -> Status {
-        for (index, report) in reports.iter().enumerate() {
-            // Each line leaves room for a short one from every step after it.
-            let room = self.room().saturating_sub((reports.len() - index) * 400).max(300);
-            self.line(&report.line(index + 1, room));
-            self.push("steps", report.json());
-        }
-        for _ in reports.len()..planned {
-            self.push("steps", serde_json::json!({ "outcome": <&str>::from(Outcome::NotRun) }));
-        }
-        match planned - reports.len() {
-            0 => {}
-            1 => self.line(&format!("(step {planned} not run)")),
-            _ => self.line(&format!("(steps {}-{planned} not run)", reports.len() + 1)),
-        }
-        reports.last().map_or(Status::Done, |report| report.verdict.outcome.status())
-    }
 }

@@ -8,13 +8,14 @@ use quiethand_table::Reply;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::act::record::single_report;
 use crate::act::report::{Outcome, Verdict};
 use crate::read::inventory::{Inventory, is_ordinary, same_program};
 use crate::read::show::Focus;
 use crate::refusal::{Reason, Result};
 use crate::text::contains_any_case;
 use crate::tools::look::Show;
-use crate::tools::window::single_report;
+
 use crate::turn::Turn;
 use crate::watch::{Progress, QUIET_AFTER_WINDOWS, Watch};
 
@@ -179,8 +180,7 @@ impl Launch<'_> {
         watch.attend(running);
         turn.close_all(inventory, running.pid)?;
         Ok(watch.until(TIME_TO_QUIT, |_| {
-            let closed = turn.inventory().is_ok_and(|now| now.family(running.pid).next().is_none());
-            let gone = closed && !turn.system().is_running(running.pid);
+            let gone = turn.inventory().is_ok_and(|now| turn.has_quit(&now, running.pid));
             (gone, Progress::done_if(gone))
         }))
     }

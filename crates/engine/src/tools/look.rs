@@ -117,7 +117,8 @@ impl Turn<'_> {
     ) {
         let shown = (|| {
             if show == Show::None {
-                return self.memory(|memory| memory.trail = trail.to_vec());
+                let inventory = scene.map_or_else(|| self.inventory(), |scene| Ok(scene.inventory))?;
+                return self.memory(|memory| memory.note_trail(&inventory, trail));
             }
             let scene =
                 scene.map_or_else(|| self.inventory().map(|inventory| Scene::read(self, inventory, trail, &[])), Ok)?;
@@ -142,7 +143,7 @@ impl Turn<'_> {
         };
         let mut trail = trail.to_vec();
         trail.extend(Some(view.window.id).filter(|id| !trail.contains(id)));
-        self.memory(|memory| memory.trail = trail)?;
+        self.memory(|memory| memory.note_trail(&scene.inventory, &trail))?;
         heading(page, view);
         let too_thin = show == Show::Auto && !focus.is_filtered() && view.is_thin();
         let focus = &Focus {

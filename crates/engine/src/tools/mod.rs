@@ -2,13 +2,15 @@
 //! them, and all the schemas together stay under 2,000 tokens.
 
 mod act;
+mod clipboard;
+mod history;
 mod launch;
 pub mod look;
 mod params;
 mod presets;
 mod routine;
-mod small;
 mod window;
+mod windows;
 
 use std::sync::Arc;
 
@@ -35,7 +37,7 @@ pub fn table(engine: &Arc<Engine>) -> Vec<Tool> {
         let _ = served.rules();
     };
     let mut tools = vec![
-        tool(engine, "windows", "List windows, front to back.", Effect::ReadOnly, small::windows)
+        tool(engine, "windows", "List windows, front to back.", Effect::ReadOnly, windows::windows)
             .main_argument("filter"),
         tool(engine, "look", LOOK, Effect::ReadOnly, look::look).main_argument("window"),
         tool(engine, "act", ACT, Effect::Outward, act::act).main_argument("steps").when_served(get_ready),
@@ -55,11 +57,11 @@ pub fn table(engine: &Arc<Engine>) -> Vec<Tool> {
             window::window,
         )
         .main_argument("action"),
-        tool(engine, "clipboard", "Read the clipboard's text, or set it.", Effect::Outward, small::clipboard)
+        tool(engine, "clipboard", "Read the clipboard's text, or set it.", Effect::Outward, clipboard::clipboard)
             .main_argument("text"),
-        tool(engine, "notifications", "Read recent notifications.", Effect::ReadOnly, small::notifications)
+        tool(engine, "notifications", "Read recent notifications.", Effect::ReadOnly, history::notifications)
             .main_argument("app"),
-        tool(engine, "logs", "List the latest actions: techniques, times, errors.", Effect::ReadOnly, small::logs)
+        tool(engine, "logs", "List the latest actions: techniques, times, errors.", Effect::ReadOnly, history::logs)
             .main_argument("count"),
     ];
     tools.extend(presets::presets(engine).map(Tool::command_line_only));

@@ -3,19 +3,20 @@
 use std::time::Duration;
 
 use quiethand_model::{Arrangement, Rect, Window};
-use quiethand_table::{Reply, Status};
+use quiethand_table::Reply;
 use quiethand_trace::Moment;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::act::STATED_TIME;
-use crate::act::report::{Outcome, Report, Verdict};
+use crate::act::record::single_report;
+use crate::act::report::{Outcome, Verdict};
 use crate::act::send::{Mode, Sent};
 use crate::act::trail::behind_modal;
 use crate::guard::foreground::{Foreground, TECHNIQUE};
 use crate::read::inventory::{Inventory, is_ordinary};
 use crate::read::listing::{window_line, window_name};
-use crate::read::page::Page;
+
 use crate::read::scene::newcomers;
 use crate::read::show::Focus;
 use crate::refusal::{Reason, Result};
@@ -61,22 +62,6 @@ pub struct Arguments {
     mode: Option<Mode>,
 }
 
-/// The report of a tool that does one thing. `run` names the window that it acts on, once it knows it.
-pub fn single_report(
-    turn: &Turn,
-    kind: &'static str,
-    run: impl FnOnce(&mut Option<Window>) -> Result<Verdict>,
-) -> (Page, Status) {
-    let (started, mut window) = (turn.now(), None);
-    let verdict = run(&mut window).unwrap_or_else(Verdict::from);
-    let object = window.as_ref().map(window_name).unwrap_or_default();
-    let report = Report { kind, object, verdict, ms: (turn.now() - started).as_millis() as u64 };
-    turn.record(window.as_ref().map_or("", |window| &window.process), &report);
-    let mut page = Page::default();
-    let status = page.report(std::slice::from_ref(&report), 1);
-    (page, status)
-}
-
 pub fn window(turn: &Turn, arguments: Arguments) -> Result<Reply> {
     arguments.validate()?;
     turn.require_window_for_action(arguments.window.as_deref())?;
@@ -101,7 +86,7 @@ pub fn window(turn: &Turn, arguments: Arguments) -> Result<Reply> {
             Some(window) => {
                 page.line(&window_line(window));
                 page.set("window", window);
-                let _ = turn.memory(|memory| memory.trail = trail);
+                let _ = turn.memory(|memory| memory.note_trail(&now, &trail));
             }
             None => {}
         }
@@ -132,8 +117,8 @@ impl Arguments {
     fn apply(&self, turn: &Turn, window: &Window) -> Result<Verdict> {
         let _lock = turn.begin_action(window)?;
         let before = turn.inventory()?;
-        if self.holds(window, &before) {
-            return Ok(Outcome::Already.because(format!("already {}", self.state(window, &before))));
+        if self.holds(turn, window, &before) {
+            return Ok(Outcome::Already.because(format!("already {}", self.state(turn, window, &before))));
         }
         let mut watch = Watch::new(turn);
         watch.attend(window);
@@ -142,19 +127,19 @@ impl Arguments {
             |now: &Inventory| newcomers(now, &before, window.pid).find(|new| is_ordinary(new)).map(window_name);
         let now = watch.until(STATED_TIME, |_| {
             let now = turn.inventory();
-            let over = now.as_ref().is_ok_and(|now| self.holds(window, now) || prompt(now).is_some());
+            let over = now.as_ref().is_ok_and(|now| self.holds(turn, window, now) || prompt(now).is_some());
             (now, if over { Progress::Holds(self.quiet_period()) } else { Progress::Pending })
         });
         let verdict = match now {
-            Ok(now) if self.holds(window, &now) => {
-                Outcome::Verified.because(format!("it is {}", self.state(window, &now)))
+            Ok(now) if self.holds(turn, window, &now) => {
+                Outcome::Verified.because(format!("it is {}", self.state(turn, window, &now)))
             }
             Ok(now) => match prompt(&now) {
                 Some(prompt) => Outcome::Changed.because(format!("{prompt} opened")),
                 None if sent.handled && !self.closes() => {
-                    Outcome::Failed.because(format!("it is {}", self.state(window, &now)))
+                    Outcome::Failed.because(format!("it is {}", self.state(turn, window, &now)))
                 }
-                None => Outcome::Unknown.because(format!("sent, but it is still {}", self.state(window, &now))),
+                None => Outcome::Unknown.because(format!("sent, but it is still {}", self.state(turn, window, &now))),
             },
             Err(fault) => Outcome::Unknown.because(format!("sent, but then {}", fault.message)),
         };
@@ -223,10 +208,10 @@ impl Arguments {
         }
     }
 
-    fn holds(&self, before: &Window, inventory: &Inventory) -> bool {
+    fn holds(&self, turn: &Turn, before: &Window, inventory: &Inventory) -> bool {
         let Some(window) = inventory.get(before.id) else {
             return self.action == Change::Close
-                || (self.action == Change::Quit && inventory.family(before.pid).next().is_none());
+                || (self.action == Change::Quit && turn.has_quit(inventory, before.pid));
         };
         match self.action {
             Change::Restore => !window.minimized && !window.maximized && !stayed_large(before, window),
@@ -248,13 +233,13 @@ impl Arguments {
     }
 
     /// Completes "it is…".
-    fn state(&self, before: &Window, inventory: &Inventory) -> String {
+    fn state(&self, turn: &Turn, before: &Window, inventory: &Inventory) -> String {
         let Some(window) = inventory.get(before.id) else {
-            let others_open = self.action == Change::Quit && !self.holds(before, inventory);
-            return if others_open { "closed, but the application has other windows" } else { "closed" }.to_owned();
+            let is_running = self.action == Change::Quit && !self.holds(turn, before, inventory);
+            return if is_running { "closed, but the application is running" } else { "closed" }.to_owned();
         };
         let Rect { x, y, width, height } = window.bounds;
-        let either = |yes: &str, no: &str| if self.holds(before, inventory) { yes } else { no }.to_owned();
+        let either = |yes: &str, no: &str| if self.holds(turn, before, inventory) { yes } else { no }.to_owned();
         match self.action {
             Change::Move | Change::Resize => format!("{width}x{height} at {x},{y}"),
             Change::Close | Change::Quit => "open".to_owned(),
@@ -281,6 +266,11 @@ impl Turn<'_> {
     pub fn probe_if_it_can(&self, window: &Window) -> Result<()> {
         self.probe(window)
             .or_else(|refusal| if refusal.reason == Reason::NotResponding { Err(refusal) } else { Ok(()) })
+    }
+
+    /// An application that closes to the tray has no window, and has not quit.
+    pub fn has_quit(&self, inventory: &Inventory, pid: u32) -> bool {
+        inventory.family(pid).next().is_none() && !self.system().is_running(pid)
     }
 
     fn close(&self, inventory: &Inventory, window: &Window) -> Result<Sent> {
