@@ -43,7 +43,7 @@ fn request(target: &Target, x: &X, window: Xid, arrangement: Arrangement) -> Fal
     match arrangement {
         Arrangement::Close => x.send_protocol(window, atoms.WM_DELETE_WINDOW, CURRENT_TIME)?,
         Arrangement::Kill => x.connection.kill_client(window)?.check()?,
-        Arrangement::Bottom => x.restack(window, StackMode::BELOW, None)?,
+        Arrangement::Bottom => x.restack(window, StackMode::BELOW)?,
         Arrangement::Place(bounds) => {
             if target.window.maximized {
                 x.set_states(window, false, maximized)?;

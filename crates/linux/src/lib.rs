@@ -25,6 +25,7 @@ mod shield;
 mod synthetic;
 mod target;
 mod tree;
+mod unfocusable;
 mod wait;
 mod wayland;
 mod x11;

@@ -1,4 +1,4 @@
-//! Undoes what this process is killed holding: a pin, borrowed keys, the real mouse and keyboard.
+//! Undoes what this process is killed holding: a pin, unfocusable windows, borrowed keys, real input.
 //!
 //! Each is noted on the display while it is held. A keeper process waits for our end, and reads the notes.
 
@@ -10,7 +10,7 @@ use crate::desktop::Desktop;
 use crate::error::Fallible;
 use crate::launch::reap;
 use crate::seat::xtest::Hands;
-use crate::{keepers, keys, pin};
+use crate::{keepers, keys, pin, unfocusable};
 
 /// The pipe whose closing tells the keeper that we have ended, however that came about.
 static LIFELINE: OnceLock<Option<ChildStdin>> = OnceLock::new();
@@ -33,6 +33,11 @@ pub fn keep(owner: u32) -> Fallible<()> {
     std::io::stdin().read_to_end(&mut Vec::new())?;
     let desktop = Arc::new(Desktop::of_person());
     let x = desktop.x()?;
-    let outcomes = [pin::release_left_by(owner, &x), Hands::undo_left_by(owner, desktop), keys::give_back_left(&x)];
+    let outcomes = [
+        pin::release_left_by(owner, &x),
+        unfocusable::release_left_by(owner, &x),
+        Hands::undo_left_by(owner, desktop),
+        keys::give_back_left(&x),
+    ];
     outcomes.into_iter().collect()
 }

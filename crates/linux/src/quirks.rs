@@ -39,6 +39,13 @@ bitflags::bitflags! {
         const DEAF_TO_WHEEL_AND_HOVER = 1 << 14;
         /// A tab list accepts `SelectChild` and does nothing, so its tab is pressed.
         const PRESSED_TABS = 1 << 15;
+        /// One control is several widgets: a menu item's label, a tree item's expander and a scroll bar's value are in
+        /// children.
+        const SPREAD_OVER_WIDGETS = 1 << 24;
+        /// A menu or combo box has no items until it is open.
+        const MENUS_ONLY_WHEN_OPEN = 1 << 25;
+        /// A long list publishes a pool of row widgets in place of its rows.
+        const RECYCLES_ROWS = 1 << 26;
     }
 }
 
@@ -101,6 +108,9 @@ const TOOLKITS: &[Toolkit] = &[
         quirks: Quirks::DEAF_TO_SENT_EVENTS
             .union(Quirks::WINDOW_COORDINATES)
             .union(Quirks::NEVER_SHOWING)
+            .union(Quirks::SPREAD_OVER_WIDGETS)
+            .union(Quirks::MENUS_ONLY_WHEN_OPEN)
+            .union(Quirks::RECYCLES_ROWS)
             .union(Quirks::CLASS_AS_NAME)
             .union(Quirks::DOUBLED_NAMES)
             .union(Quirks::PIXEL_SCROLL_BARS)

@@ -13,10 +13,12 @@ use crate::error::Fallible;
 use crate::inventory::{ask_pid, x_windows};
 use crate::keys::press_of;
 use crate::pin::Pin;
+
 use crate::seat::presence::{self, Pressed};
 use crate::seat::xtest;
 use crate::synthetic::Synthetic;
 use crate::target::Target;
+use crate::unfocusable::Unfocusable;
 use crate::wait;
 use crate::x11::{Listener, X, Xid};
 
@@ -34,7 +36,10 @@ struct Record {
     takers: Vec<u32>,
     is_grabbed: bool,
     last_press: Pressed,
+    /// The processes that the step is aimed at.
+    suspects: Vec<u32>,
     pin: Option<Pin>,
+    unfocusable: Option<Unfocusable>,
 }
 
 /// How things stand at one moment.
@@ -58,6 +63,7 @@ impl Guard {
         if let Ok(x) = desktop.x() {
             listeners.push(watch_person(x.another()?, record.clone(), waker.clone())?);
             let mut record = record.lock();
+            record.unfocusable = Some(Unfocusable::new(x.clone()));
             record.pin = record.theirs.and_then(|theirs| Pin::new(x, theirs, &record.above));
         }
         if let Some(Ok(x)) = desktops.private().map(|private| private.x()) {
@@ -72,13 +78,16 @@ impl Guard {
         let x = self.desktop.x()?;
         let is_ours = |window| ask_pid(&x, window)().is_some_and(|pid| pids.contains(&pid));
         let mut record = self.record.lock();
+        record.suspects = pids.to_vec();
         let Sighting { front, is_contested } = record.observe(&x)?;
         self.has_taken |= record.takers.iter().any(|pid| pids.contains(pid));
         let (theirs, above, is_grabbed) = (record.theirs, record.above.clone(), record.is_grabbed);
         // What opens in the window that the person works in is theirs to see.
         let has_moved_on = !pids.is_empty() && front.is_some_and(|front| Some(front) != theirs && !is_ours(front));
         let works_in_ours = theirs.is_some_and(is_ours);
-        record.pin.take_if(|_| has_moved_on || works_in_ours);
+        if has_moved_on || works_in_ours {
+            record.let_go();
+        }
         drop(record);
         if works_in_ours || !(is_grabbed || is_contested) {
             return Ok(());
@@ -95,7 +104,7 @@ impl Guard {
             wait::until(wait::within_ms(MANAGER_MS), || has_focus().map(|has: bool| !has))?;
         }
         if has_risen()? {
-            x.restack(theirs, StackMode::ABOVE, None)?;
+            x.restack(theirs, StackMode::ABOVE)?;
             wait::until(wait::within_ms(MANAGER_MS), || has_risen().map(|has: bool| !has))?;
         }
         Ok(())
@@ -105,7 +114,7 @@ impl Guard {
 impl Drop for Guard {
     /// At once: the listener's thread shares the record, and ends a little later.
     fn drop(&mut self) {
-        self.record.lock().pin = None;
+        self.record.lock().let_go();
     }
 }
 
@@ -122,8 +131,13 @@ fn stacked_above(x: &X, window: Xid) -> Vec<Xid> {
 }
 
 impl Record {
+    fn let_go(&mut self) {
+        (self.pin, self.unfocusable) = (None, None);
+    }
+
     fn choose(&mut self, x: &X, window: Option<Xid>) {
-        (self.theirs, self.pin) = (window, None);
+        self.let_go();
+        self.theirs = window;
         self.above = window.map(|window| stacked_above(x, window)).unwrap_or_default();
     }
 
@@ -158,7 +172,10 @@ fn watch_person(ear: X, record: Arc<Mutex<Record>>, waker: Waker) -> Fallible<Li
     record.lock().choose(&ear, ear.front()?);
     let watched = [ear.atoms._NET_ACTIVE_WINDOW, ear.atoms._NET_CLIENT_LIST_STACKING];
     ear.listen(move |x, event| {
-        let mut record = record.lock();
+        let record = &mut *record.lock();
+        if let Some(unfocusable) = &mut record.unfocusable {
+            unfocusable.note(x, &event, |pid| record.suspects.contains(&pid));
+        }
         match event {
             Event::PropertyNotify(change) if watched.contains(&change.atom) => drop(record.observe(x)),
             Event::FocusOut(change) if change.mode == NotifyMode::GRAB => {
@@ -169,8 +186,10 @@ fn watch_person(ear: X, record: Arc<Mutex<Record>>, waker: Waker) -> Fallible<Li
             other => {
                 record.last_press.note(&other);
                 // They may be about to bring another window forward.
-                let is_switching = record.last_press.could_switch_windows();
-                return drop(record.pin.take_if(|_| is_switching));
+                if record.last_press.could_switch_windows() {
+                    record.let_go();
+                }
+                return;
             }
         }
         waker.wake();

@@ -210,18 +210,26 @@ impl<'a> Target<'a> {
         let index = if self.toolkit.has(Quirks::DEAF_TO_SENT_EVENTS) {
             // Both lists are in the order of creation.
             windows.iter().position(|other| other.id == self.window.id).filter(|_| windows.len() == twins.len())
+        } else if windows.iter().any(|other| other.front) {
+            // The person works in one of them, which must go on believing that it has the keyboard.
+            let is_ours_in_front = windows.iter().any(|other| other.front && other.id == self.window.id);
+            only_one(&twins, |twin| twin.state.contains(State::ACTIVE) == is_ours_in_front)
         } else {
             let synthetic = Synthetic::attach(self)?;
             synthetic.pretend_focus_among(&windows)?;
             twins = self.candidates(twins.into_iter().map(|twin| (twin.application, twin.object)).collect())?;
-            let mut active = (0..twins.len()).filter(|&index| twins[index].state.contains(State::ACTIVE));
-            active.next().filter(|_| active.next().is_none())
+            only_one(&twins, |twin| twin.state.contains(State::ACTIVE))
         };
         match index {
             Some(index) => Ok(twins.swap_remove(index)),
             None => fail(ErrorKind::System, "this window cannot be told from its twin; resize one of them"),
         }
     }
+}
+
+fn only_one(twins: &[Candidate], is_it: impl Fn(&Candidate) -> bool) -> Option<usize> {
+    let mut found = (0..twins.len()).filter(|&index| is_it(&twins[index]));
+    found.next().filter(|_| found.next().is_none())
 }
 
 /// Toolkits scale in quarters; what is left over is decoration.

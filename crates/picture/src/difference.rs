@@ -15,7 +15,7 @@ pub fn changed_area(before: &Picture, after: &Picture) -> Option<Rect> {
 }
 
 /// The separate changes from top to bottom, except a caret's blinking or moving.
-pub fn differences(before: &Picture, after: &Picture) -> Vec<Rect> {
+fn differences(before: &Picture, after: &Picture) -> Vec<Rect> {
     if (before.width, before.height) != (after.width, after.height) {
         return vec![area_of(after)];
     }

@@ -12,10 +12,10 @@ mod pixels;
 mod view;
 
 pub use captures::Captures;
-pub use difference::{changed_area, differences};
+pub use difference::changed_area;
 pub use field::input_box;
-pub use files::{Format, encode, load, save};
+pub use files::{Format, load, save};
 pub use marks::Mark;
 pub use ocr::Tesseract;
-pub use pixels::{blank_out, crop, outline};
+pub use pixels::{blank_out, crop};
 pub use view::{Framing, Scale, View, view};

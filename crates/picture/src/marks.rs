@@ -36,7 +36,7 @@ pub(crate) fn draw_marks(image: &mut Picture, marks: impl Iterator<Item = Mark>)
     marks.sort_by_key(|mark| mark.area.width * mark.area.height);
     let tags = place_tags(&marks, whole);
     for (mark, _) in &tags {
-        outline(image, grown(mark.area, 1), 1);
+        outline(image, grown(mark.area, 1));
     }
     for (mark, tag) in &tags {
         draw_tag(image, *tag, mark.number);

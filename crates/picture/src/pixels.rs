@@ -73,10 +73,10 @@ pub fn blank_out(picture: &mut Picture, area: Rect) {
 }
 
 /// Draws a line along the inside of the area's edges.
-pub fn outline(picture: &mut Picture, area: Rect, thickness: i32) {
-    let (across, down) = (Rect { height: thickness, ..area }, Rect { width: thickness, ..area });
-    let bottom = across.moved_by(0, area.height.saturating_sub(thickness));
-    let right = down.moved_by(area.width.saturating_sub(thickness), 0);
+pub(crate) fn outline(picture: &mut Picture, area: Rect) {
+    let (across, down) = (Rect { height: 1, ..area }, Rect { width: 1, ..area });
+    let (bottom, right) =
+        (across.moved_by(0, area.height.saturating_sub(1)), down.moved_by(area.width.saturating_sub(1), 0));
     for side in [across, down, bottom, right] {
         fill(picture, side, HIGHLIGHT);
     }
@@ -114,7 +114,7 @@ mod tests {
     fn painting_and_cropping_stay_inside_the_picture() {
         let mut picture = plain(10, 10, [255; 3]);
         for wild in [rect(i32::MIN, i32::MIN, 5, i32::MIN), rect(i32::MAX, 0, i32::MAX, 9)] {
-            outline(&mut picture, wild, 2);
+            outline(&mut picture, wild);
             assert!(crop(&picture, wild).is_none());
         }
         blank_out(&mut picture, rect(6, -3, 100, 5));

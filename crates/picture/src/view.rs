@@ -2,9 +2,10 @@
 
 use quiethand_model::{ErrorKind, Picture, Point, Rect, Result};
 
+use crate::files::encode;
 use crate::marks::draw_marks;
 use crate::pixels::{area_of, crop, resized};
-use crate::{Format, Mark, encode};
+use crate::{Format, Mark};
 
 const MAX_SIDE: f64 = 1568.0;
 const MAX_PIXELS: f64 = 1_150_000.0;

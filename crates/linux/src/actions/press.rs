@@ -108,7 +108,7 @@ impl Subject<'_> {
         }
         let mut object = self.object()?;
         // In GTK 4 it is a child of the item that expands.
-        if self.frame.has(Quirks::NEVER_SHOWING) && self.role() == Role::TreeItem {
+        if self.frame.has(Quirks::SPREAD_OVER_WIDGETS) && self.role() == Role::TreeItem {
             object = self.frame.ask(object.child(0))?.unwrap_or(object);
         }
         let wanted = if open { ["expand", "listitem.expand"] } else { ["collapse", "listitem.collapse"] };

@@ -116,6 +116,7 @@ impl Subject<'_> {
 
     /// Returns once the pane has been laid out anew, which GTK does for the next frame.
     fn move_bar(&self, bar: &Bar, position: f64) -> Fallible<()> {
+        self.frame.target.sent.set(Some(SCROLL_BAR));
         self.frame.ask(bar.object.set_number(position.min(bar.greatest).max(bar.least)))?;
         crate::wait::until(crate::wait::within_ms(40), || self.is_in_view()).map(drop)
     }

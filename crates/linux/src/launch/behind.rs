@@ -4,15 +4,18 @@
 //! launch is announced with a date in the past, and the person's window is marked as just used.
 
 use std::process::Command;
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
 
 use super::Family;
 use crate::error::Fallible;
 use crate::inventory::ask_pid;
+use crate::unfocusable::Unfocusable;
 use crate::x11::{Listener, X};
 
 const BACKDATING_MS: u32 = 60_000;
@@ -29,6 +32,7 @@ pub struct Usher {
 pub struct Attending {
     _listener: Listener,
     _running: mpsc::Sender<()>,
+    _unfocusable: Arc<Mutex<Unfocusable>>,
 }
 
 impl Usher {
@@ -52,7 +56,10 @@ impl Usher {
             {}
             let _ = announce(&clock, &format!("remove: ID={own_id}"));
         });
+        let unfocusable = Arc::new(Mutex::new(Unfocusable::new(ear.another()?.into())));
+        let shared = Arc::downgrade(&unfocusable);
         let listener = ear.listen(move |x, event| {
+            shared.upgrade().inspect(|unfocusable| unfocusable.lock().note(x, &event, |pid| family.owns(pid)));
             if let Event::CreateNotify(created) = event
                 && !created.override_redirect
                 && ask_pid(x, created.window)().is_some_and(|pid| family.owns(pid))
@@ -62,7 +69,7 @@ impl Usher {
                 let _ = x.set_numbers(created.window, x.atoms._NET_WM_USER_TIME, &[date]);
             }
         })?;
-        Ok(Attending { _listener: listener, _running: running })
+        Ok(Attending { _listener: listener, _running: running, _unfocusable: unfocusable })
     }
 }
 

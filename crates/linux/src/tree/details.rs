@@ -100,7 +100,7 @@ impl Offers {
             binding: batch.add_if(is_pressed, || object.key_binding()),
             label: batch.add_if(is_combo || (is_field(role) && node.element.name.is_empty()), || object.label()),
             child_count: batch.add_if(role == Role::MenuItem && !node.is_childless, || object.child_count()),
-            popup: batch.add_if(is_combo && !frame.has(Quirks::NEVER_SHOWING), || object.child(0)),
+            popup: batch.add_if(is_combo && !frame.has(Quirks::MENUS_ONLY_WHEN_OPEN), || object.child(0)),
         }
     }
 
@@ -147,7 +147,7 @@ impl Sizes {
     fn apply(self, frame: &Frame, replies: &Replies, batch: &mut Batch, node: &mut Node, limit: usize) -> Texts {
         let element = &mut node.element;
         // GTK 4 puts an item's label in a child.
-        if self.has_children && !frame.has(Quirks::NEVER_SHOWING) {
+        if self.has_children && !frame.has(Quirks::SPREAD_OVER_WIDGETS) {
             element.states |= States::EXPANDABLE;
         }
         element.value = replies.get(&self.number).map(format_number);

@@ -4,18 +4,18 @@ mod details;
 mod drawn;
 pub mod entries;
 mod key;
-mod matches;
+
 pub mod node;
 mod outline;
 mod sheet;
 pub mod table;
 pub mod walk;
 
-use quiethand_model::{Element, ElementKey, ErrorKind, Role, States, Tree, limits};
+use quiethand_model::{Element, ElementKey, ErrorKind, Hits, Role, States, Tree, limits};
 
 pub use self::details::text_call;
 pub use self::key::{Key, Part};
-use self::matches::Matches;
+
 use self::node::Node;
 use self::table::Shape;
 use self::walk::Walk;
@@ -101,17 +101,13 @@ pub fn items(frame: &Frame, container: &Element, text: &str, limit: usize) -> Fa
     let node = node::read_one(frame, &Key::parse(&container.key)?.object)?;
     if node.is_virtual() {
         return match Shape::of(frame, &node.object)? {
-            shape if shape.is_sheet() => sheet::search(frame, &node, shape, Matches::new(text, limit)),
-            shape => table::search(frame, &node, shape, Matches::new(text, limit)),
+            shape if shape.is_sheet() => sheet::search(frame, &node, shape, text, limit),
+            shape => table::search(frame, &node, shape, Hits::new(text, limit)),
         };
     }
     let all =
         if node.role() == Role::ComboBox { options(frame, node)? } else { described_entries(frame, &node.object)? };
-    let mut matches = Matches::new(text, limit);
-    for item in all {
-        matches.offer(&[item.name.clone(), item.value.clone().unwrap_or_default()], item);
-    }
-    Ok(matches.best())
+    Ok(Hits::among(all, text, limit, |item| [&item.name].into_iter().chain(&item.value).cloned().collect()))
 }
 
 fn described_entries(frame: &Frame, container: &Object) -> Fallible<Vec<Element>> {
@@ -143,7 +139,7 @@ pub fn menu(frame: &Frame, parent: Option<&Element>) -> Fallible<Vec<Element>> {
     };
     let mut items = described_entries(frame, &container)?;
     items.retain(|item| !item.name.is_empty());
-    if parent.is_none() && frame.has(Quirks::NEVER_SHOWING) {
+    if parent.is_none() && frame.has(Quirks::MENUS_ONLY_WHEN_OPEN) {
         items.iter_mut().for_each(|item| item.states |= States::EXPANDABLE);
     }
     if items.is_empty() && parent.is_some() {

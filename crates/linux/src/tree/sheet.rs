@@ -1,10 +1,10 @@
 //! Spreadsheets, which are never enumerated: the filled cells in view, and any cell by its address.
 
-use quiethand_model::{Element, Items, Point, States, limits};
+use quiethand_model::{Element, Hits, Items, Point, States, limits};
 
+use super::Part;
 use super::node::{self, Node};
 use super::table::Shape;
-use super::{Matches, Part};
 use crate::dbus::Peer;
 use crate::error::{Fallible, gone};
 use crate::target::Frame;
@@ -30,7 +30,13 @@ fn parse_address(text: &str) -> Option<Place> {
     Some((row - 1, letters.bytes().fold(0, |column, letter| column * 26 + i32::from(letter - b'A' + 1)) - 1))
 }
 
-fn read(frame: &Frame, sheet: &Node, places: Vec<Place>, keep: impl Fn(&str) -> bool) -> Fallible<Vec<Element>> {
+fn read(
+    frame: &Frame,
+    sheet: &Node,
+    places: Vec<Place>,
+    limit: usize,
+    keep: impl Fn(&str) -> bool,
+) -> Fallible<Vec<Element>> {
     let cells = frame.ask_all(places.iter().map(|&(row, column)| sheet.object.cell(row, column)))?;
     let cells: Vec<_> = places.into_iter().zip(cells).filter_map(|(place, cell)| Some((place, cell?))).collect();
     let texts = frame.ask_all(cells.iter().map(|(_, cell)| cell.text(-1)))?;
@@ -40,7 +46,7 @@ fn read(frame: &Frame, sheet: &Node, places: Vec<Place>, keep: impl Fn(&str) -> 
     let elements = kept.into_iter().zip(nodes).filter_map(|((((row, column), _), text), node)| {
         let key = Part::SheetCell { row, column }.of(&sheet.object);
         let mut element = Element { key, name: address((row, column)), ..node?.element };
-        element.set_value(&text, limits::TREE_TEXT);
+        element.set_value(&text, limit);
         element.bounds = element.bounds.zip(sheet.element.bounds).and_then(|(cell, view)| cell.intersection(view));
         element.states.set(States::OFFSCREEN, element.bounds.is_none());
         Some(element)
@@ -49,7 +55,7 @@ fn read(frame: &Frame, sheet: &Node, places: Vec<Place>, keep: impl Fn(&str) -> 
 }
 
 pub fn cell(frame: &Frame, sheet: &Node, place: Place) -> Fallible<Element> {
-    read(frame, sheet, vec![place], |_| true)?.pop().ok_or_else(gone)
+    read(frame, sheet, vec![place], limits::WHOLE_TEXT, |_| true)?.pop().ok_or_else(gone)
 }
 
 /// The top left and bottom right cells in view.
@@ -67,7 +73,7 @@ fn corners(frame: &Frame, sheet: &Node) -> Fallible<[Place; 2]> {
 
 fn filled_between(frame: &Frame, sheet: &Node, [first, last]: [Place; 2]) -> Fallible<Vec<Element>> {
     let places = (first.0..=last.0).flat_map(|row| (first.1..=last.1).map(move |column| (row, column)));
-    read(frame, sheet, places.collect(), |text| !text.is_empty())
+    read(frame, sheet, places.collect(), limits::TREE_TEXT, |text| !text.is_empty())
 }
 
 /// Also completes the sheet's own element.
@@ -80,16 +86,12 @@ pub fn cells_in_view(frame: &Frame, sheet: &mut Node, shape: Shape) -> Fallible<
 }
 
 /// The cell at that address, or else the cells in view that hold the text.
-pub fn search(frame: &Frame, sheet: &Node, shape: Shape, mut matches: Matches<Element>) -> Fallible<Vec<Element>> {
-    if let Some(place) =
-        parse_address(matches.text()).filter(|&(row, column)| row < shape.rows && column < shape.columns)
-    {
+pub fn search(frame: &Frame, sheet: &Node, shape: Shape, text: &str, limit: usize) -> Fallible<Vec<Element>> {
+    if let Some(place) = parse_address(text).filter(|&(row, column)| row < shape.rows && column < shape.columns) {
         return Ok(vec![cell(frame, sheet, place)?]);
     }
-    for cell in filled_between(frame, sheet, corners(frame, sheet)?)? {
-        matches.offer(cell.value.clone().as_slice(), cell);
-    }
-    Ok(matches.best())
+    let filled = filled_between(frame, sheet, corners(frame, sheet)?)?;
+    Ok(Hits::among(filled, text, limit, |cell| Vec::from_iter(cell.value.clone())))
 }
 
 #[cfg(test)]

@@ -1,20 +1,23 @@
 //! Lists, tables and trees whose rows are made on demand. Cost follows the rows that are asked for.
 
 use std::ops::Range;
+use std::time::Duration;
 
-use quiethand_model::{Element, Items, Point, Rect, Role, States};
+use quiethand_model::{Element, ErrorKind, Hits, Items, Point, Rect, Role, States};
 
+use super::Part;
 use super::node::{self, Node, tidy};
 use super::walk::SHORT_LIST;
-use super::{Matches, Part};
 use crate::atspi::State;
 use crate::dbus::{Batch, Object, Peer};
-use crate::error::{Fallible, gone};
+use crate::error::{Fallible, fail, gone};
 use crate::target::Frame;
 
 const MOST_COLUMNS: i32 = 32;
 const MOST_ROWS_IN_VIEW: usize = 400;
 const SHEET_COLUMNS: i32 = 256;
+/// Time kept for one more step of a search, and for reading what it found.
+const SEARCH_RESERVE: Duration = Duration::from_millis(700);
 const ROWS_A_SEARCH_STEP: i32 = 500;
 /// Less than this between two rows' left edges is no indentation.
 const INDENT: i32 = 6;
@@ -217,16 +220,25 @@ fn nest_by_indentation(rows: &mut [Element]) {
     }
 }
 
-pub fn search(frame: &Frame, table: &Node, shape: Shape, mut matches: Matches<Row>) -> Fallible<Vec<Element>> {
+pub fn search(frame: &Frame, table: &Node, shape: Shape, mut hits: Hits) -> Fallible<Vec<Element>> {
+    let mut seen = Vec::new();
     for start in (0..shape.rows).step_by(ROWS_A_SEARCH_STEP as usize) {
         for row in Row::read(frame, &table.object, shape, start..start.saturating_add(ROWS_A_SEARCH_STEP))? {
-            matches.offer(&row.texts(), row);
+            hits.consider_row(seen.len() as u64, &row.texts());
+            seen.push(Some(row));
         }
-        if matches.is_settled(frame.target.deadline)? {
+        let is_late = frame.target.deadline.remaining() < SEARCH_RESERVE;
+        if hits.suffice() || (is_late && hits.answer_the_question()) {
             break;
+        } else if is_late {
+            return fail(
+                ErrorKind::System,
+                "the list is too long to search in time; scroll near the row, or filter it",
+            );
         }
     }
-    describe(frame, table, shape, &matches.best())
+    let best: Vec<_> = hits.best().into_iter().filter_map(|position| seen[position as usize].take()).collect();
+    describe(frame, table, shape, &best)
 }
 
 #[cfg(test)]

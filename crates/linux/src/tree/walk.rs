@@ -92,12 +92,12 @@ impl Walk {
             let mut children = children.unwrap_or_default();
             let list = &mut self.nodes[parent];
             let is_list = list.role() == Role::List || list.native == NativeRole::LAYERED_PANE;
-            let is_gtk4_list = frame.has(Quirks::NEVER_SHOWING) && list.native.translate() == Role::List;
-            if is_gtk4_list || (is_list && children.len() > SHORT_LIST) {
-                let is_recycled = is_gtk4_list && children.len() >= RECYCLED_ROWS;
+            let may_recycle = frame.has(Quirks::RECYCLES_ROWS) && list.native.translate() == Role::List;
+            if may_recycle || (is_list && children.len() > SHORT_LIST) {
+                let is_recycled = may_recycle && children.len() >= RECYCLED_ROWS;
                 // An open context menu is a child of its list, after the rows.
                 let last_role =
-                    children.last().filter(|_| is_gtk4_list).map(|last| frame.ask(last.role())).transpose()?.flatten();
+                    children.last().filter(|_| may_recycle).map(|last| frame.ask(last.role())).transpose()?.flatten();
                 let menu = children.pop_if(|_| last_role == Some(NativeRole::MENU));
                 children = keep_in_view(frame, list, children)?;
                 children.extend(menu);
@@ -128,7 +128,7 @@ impl Walk {
         if node.role() == Role::ListItem && above.native == NativeRole::LAYERED_PANE {
             self.nodes[parent].element.role = Role::List;
         }
-        if frame.has(Quirks::NEVER_SHOWING) {
+        if frame.has(Quirks::SPREAD_OVER_WIDGETS) {
             self.merge_parts(parent, &mut node);
         }
         let index = self.nodes.len();
@@ -183,11 +183,11 @@ fn is_worth_entering(frame: &Frame, node: &Node) -> bool {
         // What is below a closed one is reached through `menu`.
         Role::MenuItem => {
             node.state.intersects(State::SELECTED | State::FOCUSED | State::EXPANDED)
-                || frame.has(Quirks::NEVER_SHOWING)
+                || frame.has(Quirks::SPREAD_OVER_WIDGETS)
         }
         // On the web, a label may hold its field.
         Role::Text => node.native == NativeRole::PARAGRAPH || (node.native == NativeRole::LABEL && is_unnamed),
-        Role::ScrollBar => frame.has(Quirks::NEVER_SHOWING),
+        Role::ScrollBar => frame.has(Quirks::SPREAD_OVER_WIDGETS),
         Role::Edit | Role::Spinner | Role::Slider | Role::Separator | Role::Image | Role::ProgressBar => false,
         _ => true,
     }

@@ -38,6 +38,7 @@ x11rb::atom_manager! {
         WM_CHANGE_STATE,
         WM_DELETE_WINDOW,
         WM_PROTOCOLS,
+        WM_TAKE_FOCUS,
         _GTK_FRAME_EXTENTS,
         _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST_STACKING,
@@ -80,6 +81,7 @@ x11rb::atom_manager! {
         _QUIETHAND_MARK,
         _QUIETHAND_PIN,
         _QUIETHAND_REPAINT,
+        _QUIETHAND_UNFOCUSABLE,
         PLAIN_TEXT: b"text/plain;charset=utf-8",
         PASSWORD_HINT: b"x-kde-passwordManagerHint",
     }

@@ -104,16 +104,16 @@ impl X {
         if self.has_window_manager() {
             return self.ask_window_manager(window, self.atoms._NET_ACTIVE_WINDOW, [FROM_PAGER, CURRENT_TIME, 0, 0, 0]);
         }
-        self.restack(window, StackMode::ABOVE, None)?;
+        self.restack(window, StackMode::ABOVE)?;
         Ok(self.connection.set_input_focus(InputFocus::POINTER_ROOT, window, CURRENT_TIME)?.check()?)
     }
 
-    pub fn restack(&self, window: Xid, mode: StackMode, sibling: Option<Xid>) -> Fallible<()> {
+    pub fn restack(&self, window: Xid, mode: StackMode) -> Fallible<()> {
         if self.has_window_manager() {
-            let data = [FROM_PAGER, sibling.unwrap_or(NONE), mode.into(), 0, 0];
+            let data = [FROM_PAGER, NONE, mode.into(), 0, 0];
             return self.ask_window_manager(window, self.atoms._NET_RESTACK_WINDOW, data);
         }
-        let change = ConfigureWindowAux::new().stack_mode(mode).sibling(sibling);
+        let change = ConfigureWindowAux::new().stack_mode(mode);
         Ok(self.connection.configure_window(window, &change)?.check()?)
     }
 

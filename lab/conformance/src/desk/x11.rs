@@ -59,6 +59,8 @@ pub struct Placement {
     pub shown: bool,
     pub minimized: bool,
     pub maximized: bool,
+    /// A click would give it the keyboard.
+    pub takes_input: bool,
     /// From the bottom.
     pub level: usize,
 }
@@ -242,6 +244,7 @@ impl X11 {
             shown: attributes.map_state == MapState::VIEWABLE,
             minimized: states.contains(&self.atoms._NET_WM_STATE_HIDDEN),
             maximized: states.contains(&self.atoms._NET_WM_STATE_MAXIMIZED_VERT),
+            takes_input: self.numbers(window, AtomEnum::WM_HINTS.into())?.get(1) != Some(&0),
             level,
         }))
     }

@@ -6,6 +6,7 @@ use super::prelude::*;
 
 pub const TASKS: &[Task] = &[
     task!(key_in_a_dialog_of_an_ended_call).only(Platform::Linux),
+    task!(new_dialog_takes_input_after_the_call).only(Platform::Linux),
     task!(web_form_without_devtools).only(Platform::Linux).without_form(),
     task!(private_display_ends_and_returns).only(Platform::Linux).without_form(),
 ];
@@ -16,6 +17,21 @@ fn key_in_a_dialog_of_an_ended_call(run: &mut Run) -> Result<()> {
     run.shell(&["click", "--window", &title, "--target", "Rename", "--expect", "New name"], 0)?;
     run.shell(&["key", "--window", &title, "--target", "New name", "--keys", "escape", "--expect", &answered], 0)?;
     run.received(&["Rename click", "Rename item open", "Rename item answer Cancel"])
+}
+
+/// During a call it is marked as taking none, which must end with the call and with a killed server.
+fn new_dialog_takes_input_after_the_call(run: &mut Run) -> Result<()> {
+    let takes_input = |run: &Run| Ok(run.desk.x11()?.placement("Rename item")?.map(|dialog| dialog.takes_input));
+    let open = json!({ "do": "click", "target": "Rename", "expect": "New name" });
+    run.verify(open.clone())?;
+    anyhow::ensure!(takes_input(run)? == Some(true), "the dialog is left without input");
+    run.verify(json!({ "do": "click", "target": "Cancel", "check": { "exists": false } }))?;
+
+    let mut server = run.product.serve(&[])?;
+    server.begin("act", json!({ "window": run.form.title, "steps": [open, { "do": "wait", "text": "Never" }] }));
+    wait_until("the dialog to be marked", || Ok(takes_input(run)? == Some(false)))?;
+    drop(server);
+    wait_until("the dialog to take input", || Ok(takes_input(run)? == Some(true)))
 }
 
 /// The page shows its result in its title, which the X server has from the browser itself.
