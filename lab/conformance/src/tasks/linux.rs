@@ -21,7 +21,8 @@ fn key_in_a_dialog_of_an_ended_call(run: &mut Run) -> Result<()> {
 
 /// During a call it is marked as taking none, which must end with the call and with a killed server.
 fn new_dialog_takes_input_after_the_call(run: &mut Run) -> Result<()> {
-    let takes_input = |run: &Run| Ok(run.desk.x11()?.placement("Rename item")?.map(|dialog| dialog.takes_input));
+    let takes_input =
+        |run: &Run| anyhow::Ok(run.desk.x11()?.placement("Rename item")?.map(|dialog| dialog.takes_input));
     let open = json!({ "do": "click", "target": "Rename", "expect": "New name" });
     run.verify(open.clone())?;
     anyhow::ensure!(takes_input(run)? == Some(true), "the dialog is left without input");
