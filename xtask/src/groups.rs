@@ -4,6 +4,18 @@ use crate::lab::Place;
 use crate::needs;
 use crate::test::{Group, Step};
 
+/// What `cargo xtask stress` runs.
+pub const STRESS: Group = Group {
+    name: "stress",
+    needs: &[&needs::TOOLKITS, &needs::WINDOWS_PYTHON],
+    steps: &[
+        Step::Build("-p quiethand"),
+        Step::BuildForWindows("-p quiethand"),
+        Step::BuildForWindows("-p quiethand-fixture-win32"),
+        Step::Test(Place::Windows, "-p quiethand-stress --test stress -- --test-threads 1 --nocapture"),
+    ],
+};
+
 pub const ALL: &[Group] = &[
     Group {
         name: "lab",
@@ -64,6 +76,16 @@ pub const ALL: &[Group] = &[
         name: "uia-client",
         needs: &[&needs::DOTNET, &needs::WINDOWS_PYTHON],
         steps: &[Step::Test(Place::Windows, "-p quiethand-conformance --test outside_client")],
+    },
+    Group {
+        name: "hardening",
+        needs: &[&needs::TOOLKITS, &needs::WINDOWS_PYTHON],
+        steps: &[
+            Step::Build("-p quiethand"),
+            Step::BuildForWindows("-p quiethand"),
+            Step::BuildForWindows("-p quiethand-fixture-win32"),
+            Step::Test(Place::Windows, "-p quiethand-stress --test hardening -- --test-threads 1"),
+        ],
     },
     Group { name: "ocr", needs: &[&needs::OCR], steps: &[Step::Test(Place::Here, "-p quiethand-picture --test ocr")] },
     Group {

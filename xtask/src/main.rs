@@ -28,6 +28,12 @@ enum Task {
     Build,
     /// Install what the tests need and run them, live ones included
     Test(test::Options),
+    /// Run the slow tests: thousands of steps, an idle server, and very long text
+    Stress {
+        /// Passed on to the test program, such as part of a test's name
+        #[arg(last = true)]
+        filter: Vec<OsString>,
+    },
     /// Measure quiethand beside its peers, and rewrite docs/benchmarks.md
     Bench(bench::Options),
     /// Run every formatter, linter and type checker, for this system and for Windows
@@ -79,6 +85,7 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Demo(options) => demo::run(&options).map(|()| ExitCode::SUCCESS),
         Task::Build => cargo::build_release().map(|()| ExitCode::SUCCESS),
         Task::Test(options) => test::run(&options),
+        Task::Stress { filter } => Ok(test::run_alone(&groups::STRESS, &filter)),
         Task::Bench(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
         Task::Lint => lint::run().map(|()| ExitCode::SUCCESS),
         Task::Install { needs } => install::ensure(&needs::named(&needs)?).map(|()| ExitCode::SUCCESS),

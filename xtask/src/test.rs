@@ -82,6 +82,13 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     Ok(if failed > 0 || (is_ci && not_run > 0) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
+/// For a group that a run of the tests leaves out.
+pub fn run_alone(group: &Group, filter: &[OsString]) -> ExitCode {
+    let (line, outcome) = group.timed(Selection::inherited(), filter);
+    println!("\n{line}");
+    if matches!(outcome, Outcome::Passed) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
 impl Group {
     fn timed(&self, selection: Selection, filter: &[OsString]) -> (String, Outcome) {
         println!("\n== {} ==", self.name);

@@ -13,6 +13,8 @@ pub enum Error {
     NoHome,
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
+    #[error("{0}; make the state folder writable, or point QUIETHAND_HOME at another")]
+    State(Box<Self>),
     #[error("{} is larger than the limit of {limit} bytes", path.display())]
     TooLarge { path: PathBuf, limit: u64 },
     #[error("{}, line {line}: {message}", path.display())]

@@ -54,7 +54,7 @@ impl Home {
     /// A private folder on this machine, created if it is missing.
     pub fn state_dir(&self, name: &str) -> Result<PathBuf> {
         let folder = self.state.join(name);
-        create_private_dir(&folder)?;
+        create_private_dir(&folder).map_err(|error| Error::State(error.into()))?;
         Ok(folder)
     }
 

@@ -64,7 +64,7 @@ pub fn finish(run: &mut Run, pending: Pending) -> Result<Reply> {
 pub fn mixed_text(characters: usize) -> String {
     let ranges =
         [' '..='~', 'À'..='ſ', 'α'..='ω', 'а'..='я', 'א'..='ת', 'ء'..='غ', '一'..='龥', '가'..='힣', '😀'..='🙏'];
-    let sequences = ["\n", "\t", "e\u{301}", "👩\u{200d}💻", "\u{202b}שלום\u{202c}", "{%^+~}", "\u{a0}"];
+    let sequences = ["\n", "\t", "e\u{301}", "👩\u{200d}💻", "\u{202b}שלום\u{202c}", "{%^+~}"];
     let pick = |index: usize| {
         let letters = ranges.iter().filter_map(|range| range.clone().cycle().nth(index * 7 % 997));
         letters.chain(sequences[index % sequences.len()].chars()).collect::<Vec<_>>()

@@ -171,7 +171,8 @@ impl Turn<'_> {
         let advice = match (self.numbered(view, &near).unwrap_or_default().as_slice(), &view.gap) {
             ([], Some(gap)) => gap.clone(),
             ([], None) => "`look` shows what is there".to_owned(),
-            (near, _) => format!("nearest is {}", near.join(", then ")),
+            (near, None) => format!("nearest is {}", near.join(", then ")),
+            (near, Some(gap)) => format!("nearest is {}; {gap}", near.join(", then ")),
         };
         Reason::NotFound.because(format!("no {wanted} in {}; {advice}", window_name(&view.window)))
     }

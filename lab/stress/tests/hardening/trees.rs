@@ -50,7 +50,7 @@ fn elements_that_vanish_while_they_are_read_hide_no_other_and_are_never_pressed(
 fn a_label_can_neither_drive_a_terminal_nor_reorder_or_flood_the_listing() -> Result<()> {
     in_the_tangle(|run| {
         let listing = run.listing()?;
-        listing.mentions(&[r#""\u{1b}[2J\u{7}\u{9b}\u{202e}evil\u{2028}""#, "\"שלום עולם\"", "long long "])?;
+        listing.mentions(&[r#""\u{1b}[2J\u{7}\u{9b}\u{202e}evil\u{2028}!""#, "\"שלום עולם\"", "long long "])?;
         listing.omits(&["\u{1b}", "\u{7}", "\u{9b}", "\u{202e}", "\u{2028}"])?;
         run.verify(press("שלום עולם"))?;
         run.received(&["שלום עולם click"])
