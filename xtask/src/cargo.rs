@@ -107,11 +107,11 @@ pub enum Profile {
     Release,
 }
 
-pub fn build_release() -> Result<()> {
+/// The product for this system and for Windows.
+pub fn build_programs(profile: Profile) -> Result<Vec<PathBuf>> {
     let host = (!cfg!(windows)).then_some((HOST, "quiethand"));
-    for (target, file) in host.into_iter().chain([(Target::Windows, "quiethand.exe")]) {
-        target.build_each(Profile::Release, &["quiethand"])?;
-        println!("{}", target.output(Profile::Release).join(file).display());
-    }
-    Ok(())
+    let build = |(target, file): (Target, &str)| {
+        target.build_each(profile, &["quiethand"]).map(|()| target.output(profile).join(file))
+    };
+    host.into_iter().chain([(Target::Windows, "quiethand.exe")]).map(build).collect()
 }

@@ -100,8 +100,17 @@ pub const ALL: &[Group] = &[
     },
     Group {
         name: "install-clients",
-        needs: &[&needs::CLIENTS],
-        steps: &[Step::Test(Place::Here, "-p quiethand --test install_clients")],
+        needs: &[&needs::CLIENTS, &needs::NODE_CLIENTS],
+        steps: &[Step::Test(Place::Linux, "-p quiethand --test install_clients")],
+    },
+    Group {
+        name: "packages",
+        needs: &[&needs::CLIENTS, &needs::NODE_CLIENTS, &needs::WHEEL_TOOLS, &needs::MOUSEPAD],
+        steps: &[
+            Step::Build("-p quiethand"),
+            Step::BuildForWindows("-p quiethand"),
+            Step::Test(Place::Linux, "-p quiethand-packaging --test packages"),
+        ],
     },
     Group {
         name: "relay-clients",
@@ -142,6 +151,13 @@ pub const ALL: &[Group] = &[
         ],
     },
 ];
+
+/// Groups that take too long for every run. They run only when they are named.
+pub const SLOW: &[Group] = &[Group {
+    name: "cargo-install",
+    needs: &[&needs::MOUSEPAD],
+    steps: &[Step::Test(Place::Linux, "-p quiethand-packaging --test from_git")],
+}];
 
 /// Groups that have failed now and then, and are not yet shown to be steady. They run only when they are named.
 pub const UNSTEADY: &[Group] = &[

@@ -3,6 +3,7 @@
 mod bench;
 mod cargo;
 mod demo;
+mod dist;
 mod groups;
 mod install;
 mod lab;
@@ -26,6 +27,8 @@ enum Task {
     Demo(demo::Options),
     /// Build the release programs for this system and for Windows
     Build,
+    /// Put the programs into archives and packages, in target/dist
+    Dist(dist::Options),
     /// Install what the tests need and run them, live ones included
     Test(test::Options),
     /// Run the slow tests: thousands of steps, an idle server, and very long text
@@ -83,7 +86,11 @@ fn main() -> ExitCode {
 fn perform(task: Task) -> Result<ExitCode> {
     match task {
         Task::Demo(options) => demo::run(&options).map(|()| ExitCode::SUCCESS),
-        Task::Build => cargo::build_release().map(|()| ExitCode::SUCCESS),
+        Task::Build => {
+            cargo::build_programs(cargo::Profile::Release)?.iter().for_each(|path| println!("{}", path.display()));
+            Ok(ExitCode::SUCCESS)
+        }
+        Task::Dist(options) => dist::run(&options).map(|()| ExitCode::SUCCESS),
         Task::Test(options) => test::run(&options),
         Task::Stress { filter } => Ok(test::run_alone(&groups::STRESS, &filter)),
         Task::Bench(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),

@@ -32,6 +32,25 @@ pub const WINE: Need = Need { name: "wine-root", sources: &[Source::WineRoot] };
 pub const CLIENTS: Need =
     Need { name: "npm", sources: &[Source::Npm(&["@openai/codex@0.177.4", "@anthropic-ai/claude-code@2.1.358"])] };
 
+/// The clients and validators that run on Node, with one that is new enough for them.
+pub const NODE_CLIENTS: Need = Need {
+    name: "node-clients",
+    sources: &[
+        Source::Conda { platform: "linux-64", packages: &["nodejs=26.10.0"] },
+        Source::Npm(&[
+            "@anthropic-ai/mcpb@2.1.2",
+            "@earendil-works/pi-coding-agent@1.11.0",
+            "@google/gemini-cli@0.72.0",
+            "@modelcontextprotocol/inspector@2.19.0",
+        ]),
+    ],
+};
+
+pub const WHEEL_TOOLS: Need = Need { name: "wheel-tools", sources: &[Source::Pip(&["twine==7.0.0", "uv==0.14.0"])] };
+
+pub const MACHETE: Need =
+    Need { name: "machete", sources: &[Source::Conda { platform: "linux-64", packages: &["cargo-machete=0.9.1"] }] };
+
 pub const LINTERS: Need =
     Need { name: "linters", sources: &[Source::Apt(&["shellcheck"]), Source::Pip(&["mypy==2.5.0", "ruff==0.17.8"])] };
 
@@ -115,11 +134,14 @@ const ALL: &[&Need] = &[
     &DOTNET,
     &LINTERS,
     &LINUX_APPS,
+    &MACHETE,
     &MOUSEPAD,
+    &NODE_CLIENTS,
     &OCR,
     &PEERS,
     &TOOLKITS,
     &WEB,
+    &WHEEL_TOOLS,
     &WINDOWS_BUILD,
     &WINDOWS_PEERS,
     &WINDOWS_PYTHON,

@@ -1,6 +1,7 @@
 //! Where the checkout, its build output and the lab's cache are.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -33,6 +34,11 @@ pub fn home() -> PathBuf {
 
 pub fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// `PATH`, with this folder first.
+pub fn path_with(folder: PathBuf) -> Result<OsString, env::JoinPathsError> {
+    env::join_paths([folder].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())))
 }
 
 pub fn find_program(name: &str) -> Option<PathBuf> {

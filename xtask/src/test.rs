@@ -57,7 +57,10 @@ enum Outcome {
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let is_whole_run = options.groups.is_empty() && !options.list;
-    let offered: Vec<_> = groups::ALL.iter().chain(groups::UNSTEADY.iter().filter(|_| !is_whole_run)).collect();
+    let on_request = [(groups::SLOW, "it takes long"), (groups::UNSTEADY, "it fails now and then")];
+    let on_request = on_request.iter().flat_map(|(groups, why)| groups.iter().map(move |group| (group, why)));
+    let (left_out, named): (Vec<_>, Vec<_>) = on_request.partition(|_| is_whole_run);
+    let offered: Vec<_> = groups::ALL.iter().chain(named.into_iter().map(|(group, _)| group)).collect();
     let chosen = needs::choose(&offered, &options.groups, |group| group.name)?;
     if options.list {
         chosen.iter().for_each(|group| println!("{}", group.name));
@@ -70,14 +73,14 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     for (line, _) in &results {
         println!("  {line}");
     }
-    for group in groups::UNSTEADY.iter().filter(|_| is_whole_run) {
-        println!("  {0:<22}NOT RUN: it fails now and then; `cargo xtask test {0}` runs it", group.name);
+    for (group, why) in &left_out {
+        println!("  {0:<22}only on request, since {why}: `cargo xtask test {0}`", group.name);
     }
     let count = |is: fn(&Outcome) -> bool| results.iter().filter(|(_, outcome)| is(outcome)).count();
     let passed = count(|outcome| matches!(outcome, Outcome::Passed));
     let failed = count(|outcome| matches!(outcome, Outcome::Failed(_)));
     let not_run = count(|outcome| matches!(outcome, Outcome::NotRun(_)));
-    println!("Groups: {passed} passed, {failed} failed, {not_run} not run");
+    println!("Groups: {passed} passed, {failed} failed, {not_run} not run, {} only on request", left_out.len());
     let is_ci = std::env::var("CI").is_ok_and(|value| value.eq_ignore_ascii_case("true") || value == "1");
     Ok(if failed > 0 || (is_ci && not_run > 0) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -33,6 +33,11 @@ const SETTING_VARIABLES: [&str; 6] = [
     "QUIETHAND_CODEX_BIN",
 ];
 
+/// What a server needs of its client's environment, on any system.
+pub fn passed_variables() -> impl Iterator<Item = &'static str> {
+    SESSION_VARIABLES.into_iter().chain(SETTING_VARIABLES)
+}
+
 /// Its name here is also its name among the relay's agents.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray,

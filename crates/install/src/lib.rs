@@ -16,7 +16,7 @@ mod setup;
 mod shell;
 mod transaction;
 
-pub use client::Client;
+pub use client::{Client, passed_variables};
 pub use health::{Check, Health, check};
 pub use plan::{Install, Uninstall};
 pub use report::Report;

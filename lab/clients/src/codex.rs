@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::{JsonProcess, McpServer, Model, Scratch, codex_binary};
 
 /// Codex, configured in `~/.codex` of a scratch home. Every setter writes that file at once.
+#[derive(Clone, Copy)]
 pub struct Codex<'a> {
     scratch: &'a Scratch,
 }

@@ -2,10 +2,10 @@
 
 use std::{env, path::PathBuf};
 
-/// The folder that holds the clients' `node_modules`.
-pub fn npm_prefix() -> PathBuf {
-    let usual = || env::home_dir().expect("a home folder").join(".cache/quiethand-lab");
-    env::var_os("QUIETHAND_LAB_CACHE").map_or_else(usual, PathBuf::from).join("npm")
+/// The folder of one of xtask's needs.
+pub fn need(name: &str) -> PathBuf {
+    PathBuf::from(env::var_os("QUIETHAND_LAB_CACHE").expect("to be run by `cargo xtask`, which names its cache"))
+        .join(name)
 }
 
 /// The native executable, without npm's launcher.
@@ -24,7 +24,7 @@ fn npm_arch() -> &'static str {
 }
 
 fn installed(file: &str) -> PathBuf {
-    let path = npm_prefix().join("node_modules").join(file);
+    let path = need("npm").join("node_modules").join(file);
     assert!(path.is_file(), "{} is missing; `cargo xtask test` installs it", path.display());
     path
 }

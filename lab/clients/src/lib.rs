@@ -1,4 +1,4 @@
-//! The real Codex and Claude Code, offline, against a scripted model.
+//! The real agent clients, offline, against a scripted model.
 //!
 //! A client runs in a [`Scratch`] home with a cleared environment, and its only model is a
 //! [`Model`] on loopback, so it can reach no real agent or credential. This is test support:
@@ -8,6 +8,7 @@ mod claude;
 mod codex;
 mod install;
 mod model;
+mod node;
 mod process;
 mod request;
 mod scratch;
@@ -16,9 +17,10 @@ mod wire;
 
 pub use claude::{Claude, ClaudeSession};
 pub use codex::{AppServer, Codex};
-pub use install::{claude_binary, codex_binary, npm_prefix};
+pub use install::{claude_binary, codex_binary, need};
 pub use model::{Hold, Model};
-pub use process::JsonProcess;
+pub use node::{Gemini, Pi, inspect, node_program};
+pub use process::{JsonProcess, printed};
 pub use request::Request;
 pub use scratch::{McpServer, Scratch};
 pub use step::Step;

@@ -68,12 +68,13 @@ impl Model {
     /// Appends a step that is not sent until the hold is released or dropped.
     pub fn hold(&self, step: Step) -> Hold {
         let (reach, reached) = mpsc::channel();
-        let (release, released) = mpsc::channel();
+        let (_release, released) = mpsc::channel();
         self.then(move |request| {
             reach.send(request.clone()).ok();
-            released.recv().unwrap_or(step)
+            released.recv().ok();
+            step
         });
-        Hold { reached, release }
+        Hold { reached, _release }
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -141,7 +142,7 @@ impl Shared {
 /// A response that the model keeps back.
 pub struct Hold {
     reached: mpsc::Receiver<Request>,
-    release: mpsc::Sender<Step>,
+    _release: mpsc::Sender<()>,
 }
 
 impl Hold {
@@ -152,9 +153,4 @@ impl Hold {
     }
 
     pub fn release(self) {}
-
-    /// Sends `step` in place of the held one.
-    pub fn release_with(self, step: Step) {
-        self.release.send(step).ok();
-    }
 }

@@ -1,4 +1,4 @@
-//! A child that speaks one JSON object a line.
+//! Children that are run to their end, or that speak one JSON object a line.
 
 use std::{
     collections::VecDeque,
@@ -12,6 +12,15 @@ use std::{
 use serde_json::Value;
 
 use crate::PATIENCE;
+
+/// Runs a program that must succeed, and gives its standard output.
+#[track_caller]
+pub fn printed(command: &mut Command) -> String {
+    let output = command.stdin(Stdio::null()).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(output.status.success(), "{command:?}: {}\n{stdout}\n{stderr}", output.status);
+    stdout
+}
 
 /// Killed when dropped.
 pub struct JsonProcess {

@@ -30,7 +30,10 @@ impl Request {
         };
         let claude_blocks = elements(&self.body["messages"]).flat_map(|message| elements(&message["content"]));
         let results = elements(&self.body["input"]).chain(claude_blocks).filter(is_result);
-        results.map(|result| result_text(result.get("output").unwrap_or(&result["content"]))).collect()
+        let results = results.map(|result| result_text(result.get("output").unwrap_or(&result["content"])));
+        let gemini_parts = elements(&self.body["contents"]).flat_map(|content| elements(&content["parts"]));
+        let gemini_results = gemini_parts.filter_map(|part| part.pointer("/functionResponse/response"));
+        results.chain(gemini_results.map(|result| strings(result).join("\n"))).collect()
     }
 
     pub fn last_tool_result(&self) -> String {

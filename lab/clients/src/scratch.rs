@@ -42,6 +42,12 @@ impl Scratch {
         self
     }
 
+    /// Gives every command the lab's display and bus.
+    pub fn with_desktop(self) -> Self {
+        let kept = |scratch: Self, name| scratch.env(name, std::env::var_os(name).expect("to be run in the lab"));
+        ["DISPLAY", "DBUS_SESSION_BUS_ADDRESS"].into_iter().fold(self, kept)
+    }
+
     pub fn root(&self) -> &Path {
         self.root.path()
     }

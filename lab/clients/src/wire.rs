@@ -8,8 +8,10 @@ use crate::Step;
 pub(crate) enum Wire {
     /// OpenAI's Responses API, for Codex.
     Responses,
-    /// Anthropic's Messages API, for Claude Code.
+    /// Anthropic's Messages API, for Claude Code and pi.
     Messages,
+    /// Google's, for Gemini CLI.
+    Gemini,
 }
 
 impl Wire {
@@ -17,6 +19,7 @@ impl Wire {
         match url.split('?').next() {
             Some("/v1/responses") => Some(Self::Responses),
             Some("/v1/messages") => Some(Self::Messages),
+            Some(path) if path.ends_with(":streamGenerateContent") => Some(Self::Gemini),
             _ => None,
         }
     }
@@ -26,6 +29,7 @@ impl Wire {
         let events = match self {
             Self::Responses => responses_events(step, id),
             Self::Messages => messages_events(step, id, &request["model"]),
+            Self::Gemini => return format!("data: {}\n\n", gemini_chunk(step)),
         };
         let frame = |event: &Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().expect("a type"));
         events.iter().map(frame).collect()
@@ -97,4 +101,18 @@ fn messages_events(step: Step, id: usize, model: &Value) -> Vec<Value> {
         json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": {"output_tokens": 5}}),
         json!({"type": "message_stop"}),
     ]
+}
+
+fn gemini_chunk(step: Step) -> Value {
+    let call = |name: &str, arguments: Value| json!({"functionCall": {"name": name, "args": arguments}});
+    let part = match step {
+        Step::Text(text) => json!({"text": text}),
+        Step::Tool { name, arguments } => call(&name, arguments),
+        Step::Mcp { server, tool, arguments } => call(&format!("mcp_{server}_{tool}"), arguments),
+        Step::Shell(line) => call("run_shell_command", json!({"command": line})),
+        Step::Write { path, text } => call("write_file", json!({"file_path": path, "content": text})),
+        Step::Freeform { name, .. } => panic!("only Codex has the tool {name}"),
+        Step::Fail { .. } => unreachable!("a failure has no stream"),
+    };
+    json!({"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]})
 }

@@ -15,6 +15,7 @@ const KEPT: &[&str] = &[
     "PATH",
     "PATHEXT",
     "SystemRoot",
+    "TMPDIR",
     "WINEDEBUG",
     "WINEPREFIX",
     "XDG_RUNTIME_DIR",

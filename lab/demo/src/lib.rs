@@ -2,10 +2,11 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use quiethand_conformance::{Desk, Platform, Process, Product};
+use quiethand_conformance::{Desk, Platform, Process, Product, Server};
 use serde_json::{Value, json};
 
 const LIST: &str = "milk, eggs, bread\ncrème brûlée, 豆腐, 🍋";
@@ -15,18 +16,22 @@ pub struct Errand {
     pub product: Product,
     desk: Desk,
     _editor: Process,
+    _turn: MutexGuard<'static, ()>,
 }
 
 impl Errand {
-    /// Opens the editor as the person would, then their own window over it, and starts watching that.
+    /// Opens the editor as the person would, then their own window over it, and starts watching that. Errands
+    /// take turns.
     pub fn new(platform: Platform) -> Result<Self> {
+        static DESKTOP: Mutex<()> = Mutex::new(());
+        let _turn = DESKTOP.lock().unwrap_or_else(PoisonError::into_inner);
         let (product, mut desk) = (Product::new(platform)?, Desk::new(platform)?);
         // By its full name, Wine runs Notepad in the process that we start and later end.
         let program = if platform == Platform::Windows { r"C:\Windows\System32\notepad.exe" } else { "mousepad" };
         let mut command = platform.command(program, product.home());
         let _editor = Process::spawn(command.stderr(Stdio::null()))?;
         desk.cover_over(editor(platform))?;
-        Ok(Self { product, desk, _editor })
+        Ok(Self { product, desk, _editor, _turn })
     }
 
     /// The arguments of `look`.
@@ -67,6 +72,14 @@ impl Errand {
         ensure!(disturbance.is_none(), "the person was disturbed: {disturbance:?}");
         Ok(saved.to_owned())
     }
+}
+
+/// Has a program for Linux, however it was installed, do the errand.
+pub fn check_program(mut quiethand: Command) -> Result<()> {
+    let mut server = Server::start(quiethand.arg("mcp"))?;
+    let mut errand = Errand::new(Platform::Linux)?;
+    server.call("look", errand.look())?;
+    errand.judge(&server.call("act", errand.act())?.text).map(drop)
 }
 
 fn editor(platform: Platform) -> &'static str {

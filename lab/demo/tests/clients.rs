@@ -2,8 +2,6 @@
 
 #![cfg(target_os = "linux")]
 
-use std::sync::{Mutex, PoisonError};
-
 use quiethand_clients::{Claude, Codex, McpServer, Model, Scratch, Step};
 use quiethand_conformance::Platform;
 use quiethand_demo::Errand;
@@ -14,8 +12,6 @@ const SERVER: &str = "desktop";
 const IMAGE: &str = "UklGR";
 
 fn run_errand(client: impl FnOnce(&Scratch, &Model, McpServer)) {
-    static DESKTOP: Mutex<()> = Mutex::new(());
-    let _turn = DESKTOP.lock().unwrap_or_else(PoisonError::into_inner);
     let (mut errand, scratch, model) = (Errand::new(Platform::Windows).unwrap(), Scratch::new(), Model::start());
     model.script([Step::mcp(SERVER, "look", errand.look()), Step::mcp(SERVER, "act", errand.act())]);
     client(&scratch, &model, server(&errand));

@@ -28,7 +28,7 @@ pub enum Source {
     Apt(&'static [&'static str]),
     /// A conda-forge environment in the need's folder, for a platform such as `win-64`.
     Conda { platform: &'static str, packages: &'static [&'static str] },
-    /// Packages in the folder's `node_modules`.
+    /// Packages in the folder's `node_modules`, for the Node that a conda source put there, or else the system's.
     Npm(&'static [&'static str]),
     /// A virtual environment in the folder.
     Pip(&'static [&'static str]),
@@ -104,14 +104,7 @@ impl Source {
             Self::Conda { platform, packages } => {
                 self.fetch(conda_create(folder)?.args(["--platform", platform]), packages, folder)
             }
-            Self::Npm(packages) => {
-                let mut npm = tool("npm", "install Node.js")?;
-                self.fetch(
-                    npm.args(["install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"]).arg(folder),
-                    packages,
-                    folder,
-                )
-            }
+            Self::Npm(packages) => self.fetch(&mut npm_install(folder)?, packages, folder),
             Self::Pip(packages) => self.fetch(&mut pip_install(folder)?, packages, folder),
             Self::WindowsPip { python, packages } => {
                 let mut pip = pip_install(&paths::cache().join("pip"))?;
@@ -152,6 +145,22 @@ fn conda_create(folder: &Path) -> Result<Command> {
     micromamba.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
     micromamba.arg(folder);
     Ok(micromamba)
+}
+
+fn npm_install(folder: &Path) -> Result<Command> {
+    let own = folder.join("bin");
+    let mut npm = if own.join("npm").exists() {
+        let mut npm = Command::new(own.join("npm"));
+        npm.env("PATH", paths::path_with(own)?);
+        npm
+    } else {
+        if paths::find_program("npm").is_none() {
+            apt::install(&["nodejs", "npm"])?;
+        }
+        tool("npm", "install Node.js")?
+    };
+    npm.args(["install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"]).arg(folder);
+    Ok(npm)
 }
 
 fn pip_install(environment: &Path) -> Result<Command> {

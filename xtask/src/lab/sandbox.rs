@@ -19,7 +19,7 @@ pub const USER: &str = "lab";
 
 /// What a command keeps of the caller's environment, besides `QUIETHAND_*`.
 const KEPT: &[&str] =
-    &["CARGO_TARGET_DIR", "CI", "NO_COLOR", "RUSTUP_TOOLCHAIN", "RUST_BACKTRACE", "TERM", "TMPDIR", "WINEDEBUG"];
+    &["CARGO_TARGET_DIR", "CI", "NO_COLOR", "RUSTUP_TOOLCHAIN", "RUST_BACKTRACE", "TERM", "WINEDEBUG"];
 
 pub fn scratch(name: &str) -> PathBuf {
     PathBuf::from(SCRATCH).join(name)
@@ -55,11 +55,10 @@ fn namespaces() -> Command {
 }
 
 fn environment() -> Result<Vec<(OsString, OsString)>> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths([scratch("bin")].into_iter().chain(env::split_paths(&path)))?;
     let in_real_home = |name, default| paths::variable(name).unwrap_or_else(|| paths::home().join(default)).into();
     let set: [(&str, OsString); _] = [
-        ("PATH", path),
+        ("PATH", paths::path_with(scratch("bin"))?),
+        ("TMPDIR", paths::variable("TMPDIR").unwrap_or_else(|| scratch("tmp")).into()),
         ("HOME", scratch("home").into()),
         ("USER", USER.into()),
         ("LANG", "C.UTF-8".into()),

@@ -16,7 +16,7 @@ use crate::process::{self, CommandExt};
 const DISPLAYS: std::ops::Range<u32> = 200..264;
 
 pub fn serve(run: &Run) -> Result<ExitCode> {
-    for folder in ["bin", "home", "logs"] {
+    for folder in ["bin", "home", "logs", "tmp"] {
         fs::create_dir_all(scratch(folder))?;
     }
     let mut environment = vec![("DISPLAY", start_display()?)];
