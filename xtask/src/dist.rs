@@ -1,8 +1,8 @@
 //! `cargo xtask dist`: builds the programs unless it is given some, and has `packaging` pack them.
 
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::fs;
 
 use anyhow::Result;
 use clap::Args;
@@ -10,8 +10,6 @@ use clap::Args;
 use crate::cargo::{self, HOST, Profile};
 use crate::paths;
 use crate::process::CommandExt;
-
-
 
 #[derive(Args)]
 pub struct Options {

@@ -113,6 +113,16 @@ pub const ALL: &[Group] = &[
         ],
     },
     Group {
+        name: "examples",
+        needs: &[&needs::CLIENTS, &needs::MOUSEPAD, &needs::OCR, &needs::JQ],
+        steps: &[
+            Step::Build("-p quiethand"),
+            Step::BuildForWindows("-p quiethand"),
+            Step::BuildForWindows("-p quiethand-fixture-win32"),
+            Step::Test(Place::Windows, "-p quiethand-manual --test examples"),
+        ],
+    },
+    Group {
         name: "relay-clients",
         needs: &[&needs::CLIENTS],
         steps: &[Step::Test(Place::Here, "-p quiethand --test relay_clients")],
@@ -156,7 +166,7 @@ pub const ALL: &[Group] = &[
 pub const SLOW: &[Group] = &[Group {
     name: "cargo-install",
     needs: &[&needs::MOUSEPAD],
-    steps: &[Step::Test(Place::Linux, "-p quiethand-packaging --test from_git")],
+    steps: &[Step::Test(Place::Linux, "-p quiethand-packaging --test cargo_install")],
 }];
 
 /// Groups that have failed now and then, and are not yet shown to be steady. They run only when they are named.

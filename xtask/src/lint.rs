@@ -8,7 +8,7 @@ use crate::process::CommandExt;
 use crate::{cargo, install, needs, paths};
 
 pub fn run() -> Result<()> {
-    install::ensure(&[&needs::LINTERS, &needs::ACTIONLINT, &needs::WEB])?;
+    install::ensure(&[&needs::LINTERS, &needs::ACTIONLINT, &needs::MACHETE, &needs::WEB])?;
     let mut checks = vec![with(cargo::plain("fmt"), "--all --check")];
     // `--all-targets` leaves out the live tests, which are marked `test = false`.
     for targets in ["--all-targets", "--test *"] {
@@ -23,10 +23,14 @@ pub fn run() -> Result<()> {
         ".ci/run lab/windows-apps.sh lab/delegation/tests/codex/unannotated_server.sh",
     ));
     checks.push(with(Command::new(needs::ACTIONLINT.folder().join("bin/actionlint")), ""));
+    checks.push(with(Command::new(needs::MACHETE.folder().join("bin/cargo-machete")), "crates lab packaging xtask"));
     let modules = needs::WEB.folder().join("node_modules");
-    let mut tsc = Command::new(modules.join(".bin/tsc"));
-    tsc.arg("--typeRoots").arg(modules.join("@types"));
-    checks.extend([with(tsc, ""), with(Command::new(modules.join(".bin/biome")), "ci --error-on-warnings")]);
+    for project in [".", "packaging/npm"] {
+        let mut tsc = Command::new(modules.join(".bin/tsc"));
+        tsc.args(["--project", project, "--typeRoots"]).arg(modules.join("@types"));
+        checks.push(with(tsc, ""));
+    }
+    checks.push(with(Command::new(modules.join(".bin/biome")), "ci --error-on-warnings"));
     let failures: Vec<_> = checks.iter_mut().filter_map(|check| check.run().err()).map(|e| e.to_string()).collect();
     ensure!(failures.is_empty(), "\n{}", failures.join("\n"));
     Ok(())

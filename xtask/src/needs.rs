@@ -109,11 +109,12 @@ pub const LINUX_APPS: Need = Need {
 
 pub const CHROMIUM: Need = Need { name: "chromium", sources: &[Source::Apt(&["chromium", "fonts-dejavu-core"])] };
 
-/// What builds the form as a page, and checks it and the product's own script.
+/// What builds the form as a page, and checks it and the product's own scripts.
 pub const WEB: Need = Need {
     name: "web",
     sources: &[Source::Npm(&[
         "@biomejs/biome@2.6.12",
+        "@types/node@20.19.43",
         "@types/react@19.3.4",
         "@types/react-dom@19.3.0",
         "esbuild@0.28.2",
@@ -122,6 +123,8 @@ pub const WEB: Need = Need {
         "typescript@7.1.2",
     ])],
 };
+
+pub const JQ: Need = Need { name: "jq", sources: &[Source::Apt(&["jq"])] };
 
 pub const OCR: Need = Need { name: "ocr", sources: &[Source::Apt(&["tesseract-ocr", "tesseract-ocr-eng"])] };
 
@@ -132,6 +135,7 @@ const ALL: &[&Need] = &[
     &CLIENTS,
     &DISPLAY,
     &DOTNET,
+    &JQ,
     &LINTERS,
     &LINUX_APPS,
     &MACHETE,

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use quiethand_home::State;
 use quiethand_model::{Backend, Content, Deadline, Element, ElementKey, System, Waker, Window, WindowId};
 use quiethand_picture::{Captures, Tesseract};
 use quiethand_policy::{Nexus, StopSwitch};
@@ -133,7 +134,10 @@ impl<'a> Turn<'a> {
             Interface::Mcp => Ok(Session::default()),
             Interface::CommandLine => {
                 Captures::of(&engine.config.home).prune();
-                Session::in_folder(&engine.config.home.state_dir("sessions")?, engine.around.session_name.as_deref())
+                Session::in_folder(
+                    &engine.config.home.state_dir(State::Sessions)?,
+                    engine.around.session_name.as_deref(),
+                )
             }
         });
         session.as_ref().map_err(Clone::clone)?.with(change)

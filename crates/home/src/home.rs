@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Journal, Result, create_private_dir, settings};
+use crate::{Error, Journal, Result, State, create_private_dir, settings};
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -51,14 +51,19 @@ impl Home {
         settings::read_table(&self.config_file(), table)
     }
 
+    /// Creates nothing.
+    pub fn state_path(&self, state: State) -> PathBuf {
+        self.state.join(<&str>::from(state))
+    }
+
     /// A private folder on this machine, created if it is missing.
-    pub fn state_dir(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.state.join(name);
+    pub fn state_dir(&self, state: State) -> Result<PathBuf> {
+        let folder = self.state_path(state);
         create_private_dir(&folder).map_err(|error| Error::State(error.into()))?;
         Ok(folder)
     }
 
     pub fn journal(&self) -> Journal {
-        Journal::in_folder(self.state.join("journal"))
+        Journal::in_folder(self.state_path(State::Journal))
     }
 }

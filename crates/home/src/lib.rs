@@ -7,6 +7,7 @@ mod home;
 mod journal;
 mod printable;
 mod settings;
+mod state;
 mod variables;
 
 pub use error::{Error, Result};
@@ -16,4 +17,5 @@ pub use home::Home;
 pub use journal::{Entry, Journal};
 pub use printable::printable;
 pub use settings::parse_toml;
+pub use state::State;
 pub use variables::{HEADLESS_VARIABLE, is_client_variable};

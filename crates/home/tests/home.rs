@@ -1,6 +1,6 @@
 use std::fs;
 
-use quiethand_home::{AppGlobs, Entry, Home, MAX_TEXT_BYTES, read_text, write_private};
+use quiethand_home::{AppGlobs, Entry, Home, MAX_TEXT_BYTES, State, read_text, write_private};
 use serde::Deserialize;
 use tempfile::{TempDir, tempdir};
 
@@ -59,7 +59,7 @@ fn an_oversized_file_is_refused() {
 #[test]
 fn a_private_file_is_replaced_and_leaves_no_draft() {
     let (_folder, home) = home_with("");
-    let state = home.state_dir("part").unwrap();
+    let state = home.state_dir(State::Relay).unwrap();
     let file = state.join("file");
     write_private(&file, b"old").unwrap();
     write_private(&file, b"new").unwrap();
@@ -103,7 +103,7 @@ fn the_journal_loses_nothing_between_writers() {
 #[test]
 fn the_journal_is_bounded_and_survives_a_cut_line() {
     let (_folder, home) = home_with("");
-    let state = home.state_dir("journal").unwrap();
+    let state = home.state_dir(State::Journal).unwrap();
     let entry = |ms| Entry { ms, executable: "x".repeat(50_000), ..Entry::now("set", "failed") };
     (0..100).for_each(|ms| home.journal().append(&entry(ms)).unwrap());
     let size: u64 = fs::read_dir(&state).unwrap().map(|file| file.unwrap().metadata().unwrap().len()).sum();

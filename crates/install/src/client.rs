@@ -8,13 +8,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::Setup;
+use crate::arguments::Arguments;
+use crate::document::{Document, lookup};
 use crate::entry::Entry;
 use crate::shell::Quoting;
+use crate::transaction::Change;
+use crate::{Result, Setup};
 
 /// The server's name in every client.
 const NAME: &str = "quiethand";
-const SESSION_VARIABLES: [&str; 8] = [
+const SESSION_VARIABLES: [&str; 10] = [
     "DISPLAY",
     "XAUTHORITY",
     "WAYLAND_DISPLAY",
@@ -23,6 +26,8 @@ const SESSION_VARIABLES: [&str; 8] = [
     "XDG_RUNTIME_DIR",
     "XDG_CONFIG_HOME",
     "XDG_STATE_HOME",
+    "XDG_DATA_HOME",
+    "XDG_DATA_DIRS",
 ];
 const SETTING_VARIABLES: [&str; 6] = [
     "CODEX_HOME",
@@ -57,6 +62,14 @@ pub enum Client {
     Vscode,
 }
 
+struct Facts {
+    title: &'static str,
+    program: &'static str,
+    servers_file: &'static str,
+    /// In its JSON files.
+    reads_comments: bool,
+}
+
 impl Client {
     pub const ALL: &[Self] = Self::VARIANTS;
 
@@ -73,36 +86,40 @@ impl Client {
         }
     }
 
-    pub(crate) fn title(self) -> &'static str {
+    fn facts(self) -> Facts {
+        let facts =
+            |title, program, servers_file, reads_comments| Facts { title, program, servers_file, reads_comments };
         match self {
-            Self::Claude => "Claude Code",
-            Self::ClaudeDesktop => "Claude Desktop",
-            Self::Codex => "Codex",
-            Self::Antigravity => "Antigravity",
-            Self::Gemini => "Gemini CLI",
-            Self::Pi => "pi",
-            Self::Cursor => "Cursor",
-            Self::Vscode => "VS Code",
+            Self::Claude => facts("Claude Code", "claude", ".claude.json", false),
+            Self::ClaudeDesktop => facts("Claude Desktop", "claude-desktop", "claude_desktop_config.json", false),
+            Self::Codex => facts("Codex", "codex", "config.toml", false),
+            Self::Antigravity => facts("Antigravity", "agy", "mcp_config.json", true),
+            Self::Gemini => facts("Gemini CLI", "gemini", "settings.json", true),
+            Self::Pi => facts("pi", "pi", "mcp.json", false),
+            Self::Cursor => facts("Cursor", "cursor", "mcp.json", true),
+            Self::Vscode => facts("VS Code", "code", "mcp.json", true),
         }
+    }
+
+    pub(crate) fn title(self) -> &'static str {
+        self.facts().title
+    }
+
+    pub(crate) fn reads_comments(self) -> bool {
+        self.facts().reads_comments
     }
 
     pub(crate) fn is_present(self, setup: &Setup) -> bool {
         let folder = self.folder(setup);
-        let (program, has_settings) = match self {
-            Self::Claude => ("claude", folder.is_dir()),
-            Self::ClaudeDesktop => ("claude-desktop", folder.is_dir()),
-            Self::Codex => ("codex", folder.is_dir()),
+        let has_settings = match self {
             Self::Antigravity => {
-                let folders = ["config", "antigravity", "antigravity-cli"];
-                ("agy", folders.iter().any(|name| folder.with_file_name(name).is_dir()))
+                ["config", "antigravity", "antigravity-cli"].iter().any(|name| folder.with_file_name(name).is_dir())
             }
             // Antigravity makes that folder too.
-            Self::Gemini => ("gemini", false),
-            Self::Pi => ("pi", folder.is_dir()),
-            Self::Cursor => ("cursor", folder.is_dir()),
-            Self::Vscode => ("code", folder.is_dir()),
+            Self::Gemini => false,
+            _ => folder.is_dir(),
         };
-        has_settings || self.servers_file(setup).is_file() || setup.has_on_path(program)
+        has_settings || self.servers_file(setup).is_file() || setup.has_on_path(self.facts().program)
     }
 
     fn folder(self, setup: &Setup) -> PathBuf {
@@ -120,15 +137,14 @@ impl Client {
     }
 
     pub(crate) fn servers_file(self, setup: &Setup) -> PathBuf {
-        self.folder(setup).join(match self {
-            Self::Claude if setup.variable("CLAUDE_CONFIG_DIR").is_none() => return setup.under_user(".claude.json"),
-            Self::Claude => ".claude.json",
-            Self::ClaudeDesktop => "claude_desktop_config.json",
-            Self::Codex => "config.toml",
-            Self::Antigravity => "mcp_config.json",
-            Self::Gemini => "settings.json",
-            Self::Pi | Self::Cursor | Self::Vscode => "mcp.json",
-        })
+        let is_in_home = self == Self::Claude && setup.variable("CLAUDE_CONFIG_DIR").is_none();
+        if is_in_home { setup.user_folder.clone() } else { self.folder(setup) }.join(self.facts().servers_file)
+    }
+
+    /// The server under our name, whoever wrote it. Null if there is none.
+    pub(crate) fn registered_server(self, setup: &Setup) -> Result<Value> {
+        let root = Document::read(&self.servers_file(setup))?.value();
+        Ok(lookup(&root, &self.server_keys()).cloned().unwrap_or_default())
     }
 
     pub(crate) fn hooks_file(self, setup: &Setup) -> PathBuf {
@@ -145,12 +161,12 @@ impl Client {
         vec![servers.into(), NAME.into()]
     }
 
-    pub(crate) fn server(self, setup: &Setup, program: &str, arguments: &[String]) -> Entry {
+    pub(crate) fn server(self, setup: &Setup, program: &str, arguments: &Arguments) -> Entry {
         let mut fields = Map::new();
         if matches!(self, Self::Claude | Self::Cursor | Self::Vscode) {
             fields.insert("type".into(), json!("stdio"));
         }
-        fields.extend([("command".to_owned(), json!(program)), ("args".to_owned(), json!(arguments))]);
+        fields.extend([("command".to_owned(), json!(program)), ("args".to_owned(), json!(arguments.words()))]);
         fields.extend(self.own_field(setup).map(|(name, value)| (name.to_owned(), value)));
         Entry::Member { keys: self.server_keys(), fields }
     }
@@ -175,10 +191,10 @@ impl Client {
         }
     }
 
-    pub(crate) fn hooks(self, program: &str) -> Vec<Entry> {
+    pub(crate) fn hooks(self, program: &str, arguments: &Arguments) -> Vec<Entry> {
         let Ok(client) = self.name().parse::<quiethand_relay::Client>() else { return Vec::new() };
-        let with_handler =
-            |hook: Hook| Some((hook, Quoting::of(self).handler(program, &hook.arguments(&client.into()))?));
+        let agent = arguments.value("--agent").and_then(|name| name.parse().ok()).unwrap_or_else(|| client.into());
+        let with_handler = |hook: Hook| Some((hook, Quoting::of(self).handler(program, &hook.arguments(&agent))?));
         let hooks = hooks_of(client).into_iter().filter_map(with_handler);
         if self != Self::Antigravity {
             let entry = |(hook, handler): (Hook, Value)| Entry::Hook {
@@ -198,17 +214,31 @@ impl Client {
     }
 
     /// What only the user may do, or can.
-    pub(crate) fn left_to_do(self, has_relay: bool, program: &str) -> String {
-        let more = match self {
-            _ if !has_relay => "",
-            _ if self.hooks(program).is_empty() => {
+    pub(crate) fn left_to_do(self, arguments: &Arguments, program: &str) -> String {
+        let server = match self {
+            Self::ClaudeDesktop => {
+                " Closing its window is not enough: quit it. If it loses the server, install again while it is quit."
+            }
+            Self::Gemini => " It starts servers only in folders that you trust.",
+            _ => "",
+        };
+        let relay = match self {
+            _ if !arguments.has_relay() => "",
+            _ if self.hooks(program, arguments).is_empty() => {
                 " It gets no hooks of ours, so only the git guard keeps it off reserved files."
             }
             Self::Codex => " Trust the hooks under /hooks: until then Codex skips them, and edits reserved files.",
             Self::Antigravity => " To wake it when idle, run `quiethand relay sidecar` as a sidecar.",
             _ => "",
         };
-        format!("Restart {}, and approve the tools if it asks.{more}", self.title())
+        format!("Restart {}, and approve the tools if it asks.{server}{relay}", self.title())
+    }
+
+    /// Codex trusts a hook by its position, and those after ours move up when ours go.
+    pub(crate) fn lost_trust(self, changes: &[Change], setup: &Setup) -> Option<String> {
+        let hooks = changes.iter().find(|change| self == Self::Codex && change.path == self.hooks_file(setup))?;
+        let has_shrunk = hooks.after.as_ref()?.len() < hooks.before.as_ref()?.len();
+        has_shrunk.then(|| "Look at /hooks in Codex: your own may have moved, and then need your trust again.".into())
     }
 }
 
@@ -217,5 +247,6 @@ fn packaged_claude(setup: &Setup) -> Option<PathBuf> {
     let packages = fs::read_dir(setup.folder_in("LOCALAPPDATA")?.join("Packages")).ok()?.flatten();
     let packages = packages.filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"));
     let folders = packages.map(|package| package.path().join("LocalCache").join("Roaming").join("Claude"));
-    folders.filter(|folder| folder.is_dir()).min()
+    let has_no_settings = |folder: &PathBuf| !folder.join(Client::ClaudeDesktop.facts().servers_file).exists();
+    folders.filter(|folder| folder.is_dir()).min_by_key(|folder| (has_no_settings(folder), folder.clone()))
 }

@@ -4,10 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::Result;
-use crate::document::{Document, lookup};
-
-/// Arguments of a server that an installation must never drop unasked.
-const LIMITS: [&str; 2] = ["--read-only", "--allow-apps"];
+use crate::document::{Document, lookup, with};
+use crate::field::{self, Written};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,8 +22,7 @@ pub struct Added {
     pub entry: Entry,
     /// How many of its keys, from the outside in, were there before.
     found_keys: usize,
-    /// The values that its fields had before.
-    displaced: Map<String, Value>,
+    written: Vec<Written>,
 }
 
 impl Entry {
@@ -60,16 +57,18 @@ impl Entry {
     }
 
     /// Changes only what differs. `earlier` is the record of the entry that this one succeeds.
-    pub fn add_to(mut self, document: &mut Document, earlier: Option<&Added>) -> Result<Added> {
+    pub fn add_to(self, document: &mut Document, earlier: Option<&Added>) -> Result<Added> {
         let (root, keys) = (document.value(), self.keys());
-        let was_there = self.is_in(&root);
-        let found = (1..=keys.len()).take_while(|&depth| lookup(&root, &keys[..depth]).is_some()).count();
-        let mut displaced = Map::new();
-        match &mut self {
-            Self::Member { fields, .. } => {
-                displaced = set_fields(document, &keys, lookup(&root, &keys).unwrap_or(&Value::Null), fields)?;
+        let (found_keys, mut written) = match earlier.filter(|earlier| earlier.entry.is_in(&root)) {
+            Some(earlier) => (earlier.found_keys, earlier.written.clone()),
+            None => ((1..=keys.len()).take_while(|&depth| lookup(&root, &keys[..depth]).is_some()).count(), Vec::new()),
+        };
+        match &self {
+            Self::Member { .. } if has_address(&root, &keys) => {
+                return Err(document.refusal(&keys, "is a server with an address; rename or remove it"));
             }
-            Self::Hook { .. } if was_there => {}
+            Self::Member { fields, .. } => field::write_all(document, &keys, fields, &mut written)?,
+            Self::Hook { .. } if self.is_in(&root) => {}
             Self::Hook { matcher: Some(matcher), handler, .. } => {
                 document.push(&keys, &json!({"matcher": matcher, "hooks": [handler]}))?;
             }
@@ -79,59 +78,20 @@ impl Entry {
         if !self.is_in(&document.value()) {
             return Err(document.refusal(&keys, "has a key that stands twice; merge the two"));
         }
-        Ok(match earlier.filter(|earlier| earlier.entry.is_in(&root)) {
-            Some(earlier) => Added { entry: self, ..earlier.clone() },
-            // It runs our copy, so it is ours even if its record was lost.
-            None if was_there => Added { entry: self, found_keys: keys.len() - 1, displaced: Map::new() },
-            None => Added { entry: self, found_keys: found, displaced },
-        })
+        Ok(Added { entry: self, found_keys, written })
     }
 }
 
-/// Leaves in `fields` what was written, and gives what was there.
-fn set_fields(
-    document: &mut Document,
-    keys: &[String],
-    member: &Value,
-    fields: &mut Map<String, Value>,
-) -> Result<Map<String, Value>> {
-    if ["url", "httpUrl", "serverUrl"].iter().any(|name| member.get(name).is_some()) {
-        return Err(document.refusal(keys, "is a server with an address; rename or remove it"));
-    }
-    let has = |arguments: Option<&Value>, flag: &str| arguments.is_some_and(|list| list.to_string().contains(flag));
-    if let Some(limit) = LIMITS.iter().find(|limit| has(member.get("args"), limit) && !has(fields.get("args"), limit)) {
-        let fault = format!("is limited by {limit}; give `install` that option too, or take it out of the file");
-        return Err(document.refusal(keys, &fault));
-    }
-    let mut displaced = Map::new();
-    for (name, value) in fields {
-        let present = member.get(name);
-        if let Some(present) = present {
-            *value = merged(name, present, value);
-            displaced.insert(name.clone(), present.clone());
-        }
-        if present != Some(&*value) {
-            document.set(&with(keys, name), value)?;
-        }
-    }
-    Ok(displaced)
-}
-
-/// The user's own variables and preferences win over ours.
-fn merged(name: &str, theirs: &Value, ours: &Value) -> Value {
-    match (name, theirs, ours) {
-        ("alwaysLoad" | "exposure", ..) => theirs.clone(),
-        ("env_vars", Value::Array(theirs), Value::Array(ours)) => {
-            theirs.iter().chain(ours.iter().filter(|name| !theirs.contains(name))).cloned().collect()
-        }
-        ("env", Value::Object(theirs), Value::Object(ours)) => {
-            Value::Object(ours.clone().into_iter().chain(theirs.clone()).collect())
-        }
-        _ => ours.clone(),
-    }
+fn has_address(root: &Value, server: &[String]) -> bool {
+    ["url", "httpUrl", "serverUrl"].iter().any(|name| lookup(root, &with(server, name)).is_some())
 }
 
 impl Added {
+    /// An entry of ours that no record tells of.
+    pub fn found(entry: Entry) -> Self {
+        Self { found_keys: entry.keys().len() - 1, entry, written: Vec::new() }
+    }
+
     /// Leaves alone an entry that the user has removed, or pointed at another program.
     pub fn remove_from(&self, document: &mut Document) -> Result<()> {
         let (root, keys) = (document.value(), self.entry.keys());
@@ -140,41 +100,11 @@ impl Added {
             let handlers = with(&group, "hooks");
             let is_alone = lookup(&root, &handlers).and_then(Value::as_array).is_some_and(|list| list.len() == 1);
             document.remove(&if is_alone { group } else { with(&handlers, &handler.to_string()) })?;
-        } else if let Entry::Member { fields, .. } = &self.entry
-            && self.entry.is_in(&root)
-        {
-            if self.found_keys < keys.len() {
-                document.remove(&keys)?;
-            } else {
-                self.restore_fields(document, &root, fields)?;
-            }
+        } else if self.entry.is_in(&root) && self.found_keys < keys.len() {
+            document.remove(&keys)?;
+        } else if self.entry.is_in(&root) {
+            self.written.iter().rev().try_for_each(|field| field.undo(document))?;
         }
-        for depth in (self.found_keys + 1..=keys.len()).rev() {
-            if lookup(&document.value(), &keys[..depth]).is_some_and(is_empty) {
-                document.remove(&keys[..depth])?;
-            }
-        }
-        Ok(())
+        (self.found_keys + 1..=keys.len()).rev().try_for_each(|depth| document.remove_if_empty(&keys[..depth]))
     }
-
-    fn restore_fields(&self, document: &mut Document, root: &Value, fields: &Map<String, Value>) -> Result<()> {
-        for (name, written) in fields {
-            let keys = with(&self.entry.keys(), name);
-            match self.displaced.get(name) {
-                _ if lookup(root, &keys) != Some(written) => {}
-                Some(displaced) if displaced == written => {}
-                Some(displaced) => document.set(&keys, displaced)?,
-                None => document.remove(&keys)?,
-            }
-        }
-        Ok(())
-    }
-}
-
-fn with(keys: &[String], key: &str) -> Vec<String> {
-    keys.iter().cloned().chain([key.to_owned()]).collect()
-}
-
-fn is_empty(value: &Value) -> bool {
-    value.as_object().is_some_and(Map::is_empty) || value.as_array().is_some_and(Vec::is_empty)
 }

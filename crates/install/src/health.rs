@@ -5,9 +5,11 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::document::{Document, lookup};
+use crate::arguments::Arguments;
+use crate::document::Document;
 use crate::entry::Entry;
-use crate::receipt::{Receipt, Registration};
+use crate::receipt::Receipt;
+use crate::registration::Registration;
 use crate::{Client, Result, Setup, transaction};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -35,7 +37,7 @@ impl Check {
     }
 }
 
-type Finding = (Health, String);
+pub type Finding = (Health, String);
 
 /// Changes nothing, and starts no client.
 pub fn check(setup: &Setup) -> Vec<Check> {
@@ -48,10 +50,9 @@ pub fn check(setup: &Setup) -> Vec<Check> {
     };
     let mut checks = Vec::new();
     for &client in Client::ALL {
-        match receipt.clients.get(&client) {
-            Some(registration) => checks.push(judged(client.name(), installed(client, registration))),
-            None if client.is_present(setup) => checks.push(judged(client.name(), not_installed(client, setup))),
-            None => {}
+        let registration = receipt.clients.get(&client);
+        if registration.is_some() || client.is_present(setup) {
+            checks.push(judged(client.name(), registered(client, registration, setup)));
         }
     }
     if checks.is_empty() {
@@ -67,33 +68,52 @@ pub fn check(setup: &Setup) -> Vec<Check> {
 }
 
 fn read(path: &Path) -> Result<Value> {
-    Ok(Document::parse(path, &transaction::read(path)?.unwrap_or_default())?.value())
+    Ok(Document::read(path)?.value())
 }
 
-fn installed(client: Client, registration: &Registration) -> Result<Finding> {
-    for file in &registration.files {
-        let (root, path) = (read(&file.path)?, file.path.display());
+fn registered(client: Client, registration: Option<&Registration>, setup: &Setup) -> Result<Finding> {
+    let mend = format!("run `quiethand install {}`", client.name());
+    for file in registration.iter().flat_map(|registration| &registration.files) {
+        let root = read(&file.path)?;
         if !file.added.iter().all(|added| added.entry.is_in(&root)) {
-            return Ok((
-                Health::Problem,
-                format!("{path} has lost an entry; run `quiethand install {}`", client.name()),
-            ));
-        }
-        let is_off = |server: &Value| server["enabled"] == false || server["disabled"] == true;
-        if lookup(&root, &client.server_keys()).is_some_and(is_off) || root["disableAllHooks"] == true {
-            return Ok((Health::Warning, format!("{path} switches the server or the hooks off; switch them on there")));
+            return Ok((Health::Problem, format!("{} has lost or changed an entry; {mend}", file.path.display())));
         }
     }
-    let tools = if registration.tools.is_empty() { "desktop".to_owned() } else { registration.tools.join(", ") };
-    Ok((Health::Ok, format!("registered with {tools}")))
+    let server = client.registered_server(setup)?;
+    let Some(command) = server["command"].as_str() else {
+        return Ok((Health::Warning, format!("not registered; {mend}")));
+    };
+    if !setup.has_on_path(command) {
+        return Ok((Health::Problem, format!("its server is {command:?}, which cannot be run; {mend}")));
+    }
+    let arguments = Arguments::of(&server);
+    Ok(match hindrance(client, &server, &arguments, setup)? {
+        Some(hindrance) => (Health::Warning, hindrance),
+        None => (Health::Ok, format!("registered with {}", arguments.families().join(", "))),
+    })
 }
 
-fn not_installed(client: Client, setup: &Setup) -> Result<Finding> {
-    let path = client.servers_file(setup);
-    Ok(match lookup(&read(&path)?, &client.server_keys()) {
-        Some(_) => (Health::Ok, format!("registered by hand in {}", path.display())),
-        None => (Health::Warning, format!("not registered; run `quiethand install {}`", client.name())),
+/// What in a client's own settings keeps it from using ours.
+fn hindrance(client: Client, server: &Value, arguments: &Arguments, setup: &Setup) -> Result<Option<String>> {
+    let (path, hooks) = (client.servers_file(setup), client.hooks_file(setup));
+    let root = read(&path)?;
+    let lists_us = |list: &str| root["mcp"][list].as_array().map(|names| names.contains(&"quiethand".into()));
+    let is_off = server["enabled"] == false || server["disabled"] == true;
+    Ok(if is_off || lists_us("allowed") == Some(false) || lists_us("excluded") == Some(true) {
+        Some(format!("{} switches the server off; switch it on there", path.display()))
+    } else if arguments.has_relay() && read(&hooks)?["disableAllHooks"] == true {
+        Some(format!("{} switches the hooks off; switch them on there", hooks.display()))
+    } else if !client.reads_comments() && is_loose_json(&path)? {
+        Some(format!("{} has a comment or a trailing comma, which {} may refuse", path.display(), client.title()))
+    } else {
+        None
     })
+}
+
+fn is_loose_json(path: &Path) -> Result<bool> {
+    let bytes = transaction::read(path)?.unwrap_or_default();
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    Ok(path.extension().is_some_and(|extension| extension == "json") && serde_json::from_slice::<Value>(text).is_err())
 }
 
 /// Codex records trust under a hook's file, event and position. Only Codex can tell whether its hash still matches.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use quiethand_table::Failure;
 use serde::{Deserialize, Serialize};
 
-use crate::settings_file::SettingsFile;
+use crate::registration::Registration;
 use crate::transaction::{self, Change};
 use crate::{Client, Result, Setup};
 
@@ -22,12 +22,6 @@ pub struct Receipt {
     pub folders: BTreeSet<PathBuf>,
     #[serde(skip)]
     as_read: Option<Vec<u8>>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Registration {
-    pub tools: Vec<String>,
-    pub files: Vec<SettingsFile>,
 }
 
 impl Receipt {

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use serde::Serialize;
-use similar::TextDiff;
 
 use crate::transaction::{Change, Kind};
 
@@ -19,8 +18,8 @@ pub struct Report {
 pub struct Line {
     pub action: Action,
     pub path: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub diff: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -43,29 +42,22 @@ impl Report {
                 _ => Action::Change,
             },
             path: change.path.display().to_string(),
-            diff: (dry_run && change.kind == Kind::Settings).then(|| diff(change)),
+            edits: if dry_run { change.edits.clone() } else { Vec::new() },
         };
         let shown = changes.iter().filter(|change| change.kind != Kind::Record);
         Self { dry_run, changes: shown.map(line).collect(), next: Vec::new() }
     }
 
     pub(crate) fn note(&mut self, action: Action, path: &std::path::Path) {
-        self.changes.push(Line { action, path: path.display().to_string(), diff: None });
+        self.changes.push(Line { action, path: path.display().to_string(), edits: Vec::new() });
     }
-}
-
-/// Without context, which could be another server's key.
-fn diff(change: &Change) -> String {
-    let [before, after] =
-        [&change.before, &change.after].map(|bytes| String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()));
-    TextDiff::from_lines(&*before, &*after).unified_diff().context_radius(0).missing_newline_hint(false).to_string()
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Line { action, path, diff } in &self.changes {
+        for Line { action, path, edits } in &self.changes {
             writeln!(out, "{action:<7} {path}")?;
-            diff.iter().flat_map(|diff| diff.lines()).try_for_each(|line| writeln!(out, "    {line}"))?;
+            edits.iter().try_for_each(|line| writeln!(out, "    {line}"))?;
         }
         if self.changes.is_empty() {
             writeln!(out, "Nothing to change.")?;

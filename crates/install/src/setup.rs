@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use quiethand_home::{Error, Home};
 use quiethand_relay::Environment;
-use quiethand_relay::hooks::git_guard;
+use quiethand_table::Failure;
 
 use crate::Result;
 
@@ -28,6 +28,13 @@ impl Setup {
     /// The copy that clients run. It outlasts a package runner's cache, and a build folder.
     pub fn stable_program(&self) -> PathBuf {
         self.own_folder().join(format!("quiethand{EXE_SUFFIX}"))
+    }
+
+    /// The same, as it stands in settings.
+    pub(crate) fn stable_command(&self) -> Result<String> {
+        self.stable_program().into_os_string().into_string().map_err(|path| {
+            Failure::failed("file", format!("{} is not Unicode; set QUIETHAND_HOME to another folder", path.display()))
+        })
     }
 
     pub(crate) fn own_folder(&self) -> PathBuf {
@@ -60,12 +67,8 @@ impl Setup {
         which::which_in(program, self.variable("PATH"), self.folder()).is_ok()
     }
 
-    /// The hooks of the repository that we were started in.
-    pub(crate) fn git_hooks(&self) -> Result<PathBuf> {
-        git_guard::hooks_folder(&self.environment, &self.folder())
-    }
-
-    fn folder(&self) -> PathBuf {
+    /// The one that we were started in.
+    pub(crate) fn folder(&self) -> PathBuf {
         self.environment.folder.clone().unwrap_or_else(|| self.user_folder.clone())
     }
 }

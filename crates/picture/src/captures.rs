@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use quiethand_home::{Home, create_private_dir, write_private};
+use quiethand_home::{Home, State, create_private_dir, write_private};
 use quiethand_model::{ErrorKind, Result};
 
 use crate::Format;
@@ -18,7 +18,7 @@ pub struct Captures {
 
 impl Captures {
     pub fn of(home: &Home) -> Self {
-        Self { folder: home.state_root().join("captures") }
+        Self { folder: home.state_path(State::Captures) }
     }
 
     /// Stores an encoded image, and returns its path.

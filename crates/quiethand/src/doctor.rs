@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use quiethand_home::Home;
-use quiethand_install::{Check, Health, Setup};
+use quiethand_install::{Check, Finding, Health, Setup};
 use quiethand_model::{Backend, Deadline, Display, ErrorKind, Picture, System};
 use quiethand_picture::Tesseract;
 use quiethand_policy::{Nexus, StopSwitch};
@@ -16,8 +16,6 @@ use crate::families::{self, Family, Options};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const PATIENCE: Duration = Duration::from_secs(20);
-
-type Finding = (Health, String);
 
 pub fn run(home: &Home, options: &Options, format: Format) -> Result<Status, Failure> {
     let mut checks = desktop_checks(home, &families::backend(home), &Nexus::locate()?);

@@ -15,9 +15,12 @@ pub struct Install {
     /// [default: all that are found]
     #[arg(value_name = "CLIENT", value_parser = client_parser(), value_delimiter = ',', ignore_case = true)]
     clients: Vec<Client>,
-    /// The families of tools to serve; relay brings its hooks [default: those installed before, or desktop]
+    /// Families of tools to add to those that a client has, at first desktop; relay brings its hooks
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     tools: Vec<Family>,
+    /// Families of tools to take away
+    #[arg(long, value_name = "TOOLS", value_delimiter = ',', ignore_case = true)]
+    without: Vec<Family>,
     /// Also add the commit guard to the current repository
     #[arg(long)]
     git: bool,
@@ -44,12 +47,22 @@ pub struct Uninstall {
 
 impl Install {
     pub fn run(self, home: &Home, options: &Options, format: Format) -> Result<(), Failure> {
-        let Self { clients, tools, git, dry_run } = self;
-        let families = Family::value_variants().iter().filter(|family| tools.contains(family));
-        let tools = families.map(|family| family.name()).collect();
-        let apps = options.allow_apps.as_ref().map(|apps| format!("--allow-apps={apps}"));
-        let limits = options.read_only.then(|| "--read-only".to_owned()).into_iter().chain(apps).collect();
-        let install = quiethand_install::Install { clients, tools, limits, git, dry_run };
+        let names = |families: Vec<Family>| {
+            Family::value_variants()
+                .iter()
+                .filter(|family| families.contains(family))
+                .map(|family| family.name())
+                .collect()
+        };
+        let install = quiethand_install::Install {
+            clients: self.clients,
+            tools: names(self.tools),
+            without: names(self.without),
+            read_only: options.read_only,
+            allow_apps: options.allow_apps.as_ref().map(ToString::to_string),
+            git: self.git,
+            dry_run: self.dry_run,
+        };
         print(&install.run(&Setup::of_process(home.clone())?)?, format)
     }
 }

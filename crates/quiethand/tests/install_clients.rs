@@ -55,7 +55,11 @@ impl Pc {
         run_turn();
         let results = self.model.last_request().tool_results();
         assert!(results[0].contains("1920"), "the server saw no display: {results:?}");
-        assert_eq!(self.quiethand("relay inbox --agent antigravity")["messages"][0]["from"], self.client, "{results:?}");
+        assert_eq!(
+            self.quiethand("relay inbox --agent antigravity")["messages"][0]["from"],
+            self.client,
+            "{results:?}"
+        );
 
         add_server("later");
         self.quiethand("uninstall");

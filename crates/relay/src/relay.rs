@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use quiethand_home::{Entry, HEADLESS_VARIABLE, Home};
+use quiethand_home::{Entry, HEADLESS_VARIABLE, Home, State};
 use quiethand_table::{Call, Failure, Interface};
 
 use crate::environment::Environment;
@@ -17,7 +17,6 @@ use crate::time::Clock;
 use crate::wake::Desk;
 use crate::words::Lang;
 
-const STATE_FOLDER: &str = "relay";
 const PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]
@@ -88,7 +87,7 @@ impl Relay {
     }
 
     fn folder(&self) -> Result<PathBuf> {
-        Ok(self.setup().home.state_dir(STATE_FOLDER)?)
+        Ok(self.setup().home.state_dir(State::Relay)?)
     }
 
     pub(crate) fn open_room(&self, patience: Duration) -> Result<Room> {

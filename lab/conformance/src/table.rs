@@ -14,6 +14,7 @@ const INTRODUCTION: &str = "# Toolkits
 What the [conformance suite](conformance.md) does in each toolkit, with the form covered by another window. No figure
 here comes from real Windows. After `cargo xtask test` and its `unsteady-` groups, this command writes the page:
 
+<!-- example: not run, it needs the results of a whole test run -->
 ```sh
 cargo run -p quiethand-conformance > docs/toolkits.md
 ```

@@ -76,7 +76,8 @@ impl Errand {
 
 /// Has a program for Linux, however it was installed, do the errand.
 pub fn check_program(mut quiethand: Command) -> Result<()> {
-    let mut server = Server::start(quiethand.arg("mcp"))?;
+    // The activity mark would count as a window above the person's.
+    let mut server = Server::start(quiethand.env("QUIETHAND_INDICATOR", "0").arg("mcp"))?;
     let mut errand = Errand::new(Platform::Linux)?;
     server.call("look", errand.look())?;
     errand.judge(&server.call("act", errand.act())?.text).map(drop)

@@ -177,7 +177,7 @@ fn plugin(scratch: &Scratch) -> PathBuf {
 
 fn assert_has_the_skill_and_saw_the_display(model: &Model) {
     let request = model.last_request();
-    assert!(request.contains("For tasks that need a window's controls"), "the skill was not offered");
+    assert!(request.contains("quiethand:quiethand"), "the skill was not offered");
     assert!(request.last_tool_result().contains("1920"), "{}", request.last_tool_result());
 }
 
@@ -202,6 +202,8 @@ fn the_archive_is_a_plugin_for_claude_code() {
 #[test]
 fn the_archive_is_a_plugin_for_codex() {
     let (scratch, model) = (Scratch::new().with_desktop(), Model::start());
+    // With plugins on, Codex would fetch its own catalogue.
+    let scratch = scratch.env("HTTPS_PROXY", model.url()).env("https_proxy", model.url());
     let codex = Codex::new(&scratch, &model).set(&["features", "plugins"], json!(true));
     printed(codex.command().args(["plugin", "marketplace", "add"]).arg(plugin(&scratch)));
     printed(codex.command().args(["plugin", "add", "quiethand@quiethand"]));

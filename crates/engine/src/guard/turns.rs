@@ -3,6 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::time::{Duration, SystemTime};
 
+use quiethand_home::State;
 use quiethand_model::Window;
 
 use crate::refusal::{Reason, Result};
@@ -32,7 +33,7 @@ impl Turn<'_> {
     }
 
     pub fn lock(&self, window: &Window) -> Result<File> {
-        let folder = self.engine.config.home.state_dir("locks")?;
+        let folder = self.engine.config.home.state_dir(State::Locks)?;
         let path = folder.join(window.pid.to_string());
         if !path.exists() {
             remove_older_than(&folder, LOCK_FILE_LIFETIME)?;

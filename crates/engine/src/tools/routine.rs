@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use quiethand_home::{read_text, write_private};
+use quiethand_home::{State, read_text, write_private};
 use quiethand_model::{Element, Window};
 use quiethand_table::Reply;
 use serde::{Deserialize, Serialize};
@@ -187,7 +187,7 @@ fn unknown(name: &str) -> Refusal {
 }
 
 fn folder(turn: &Turn, window: &Window) -> PathBuf {
-    turn.engine.config.home.state_root().join("routines").join(file_name_for(&window.process.to_lowercase()))
+    turn.engine.config.home.state_path(State::Routines).join(file_name_for(&window.process.to_lowercase()))
 }
 
 fn path(turn: &Turn, window: &Window, name: &str) -> Result<PathBuf> {

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use quiethand_home::Error;
 use quiethand_table::Failure;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::Result;
+use crate::{Result, transaction};
 
 const BOM: &str = "\u{feff}";
 
@@ -29,9 +29,16 @@ pub struct Document {
     syntax: Box<dyn Syntax>,
     has_bom: bool,
     has_crlf: bool,
+    /// Each edit in a line. Unlike a diff, they show nothing of the neighbours, which may be secrets.
+    pub edits: Vec<String>,
 }
 
 impl Document {
+    /// A missing file is an empty one.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(path, &transaction::read(path)?.unwrap_or_default())
+    }
+
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
         let whole = str::from_utf8(bytes).map_err(|fault| {
             let advice = "this is not UTF-8 text; save the file as UTF-8";
@@ -43,7 +50,7 @@ impl Document {
         let is_toml = path.extension().is_some_and(|extension| extension == "toml");
         let syntax: Box<dyn Syntax> =
             if is_toml { Box::new(toml::parse(path, &text)?) } else { Box::new(json::parse(path, &text)?) };
-        Ok(Self { path: path.into(), syntax, has_bom: whole.starts_with(BOM), has_crlf })
+        Ok(Self { path: path.into(), syntax, has_bom: whole.starts_with(BOM), has_crlf, edits: Vec::new() })
     }
 
     pub fn bytes(&self) -> Vec<u8> {
@@ -57,15 +64,23 @@ impl Document {
     }
 
     pub fn set(&mut self, keys: &[String], value: &Value) -> Result<()> {
+        self.edits.push(format!("{} = {value}", keys.join(".")));
         self.edit(keys, |syntax, parents, key| syntax.set(parents, key, value))
     }
 
     pub fn push(&mut self, keys: &[String], value: &Value) -> Result<()> {
+        self.edits.push(format!("{} += {value}", keys.join(".")));
         self.edit(keys, |syntax, parents, key| syntax.push(parents, key, value))
     }
 
     pub fn remove(&mut self, keys: &[String]) -> Result<()> {
+        self.edits.push(format!("remove {}", keys.join(".")));
         self.edit(keys, |syntax, parents, key| syntax.remove(parents, key))
+    }
+
+    pub fn remove_if_empty(&mut self, keys: &[String]) -> Result<()> {
+        let is_empty = |value: &Value| *value == json!({}) || *value == json!([]);
+        if lookup(&self.value(), keys).is_some_and(is_empty) { self.remove(keys) } else { Ok(()) }
     }
 
     pub fn refusal(&self, keys: &[String], fault: &str) -> Failure {
@@ -81,6 +96,10 @@ impl Document {
         edited
             .ok_or_else(|| self.refusal(keys, "is, or lies in, a value of another type than the client reads; mend it"))
     }
+}
+
+pub fn with(keys: &[String], key: &str) -> Vec<String> {
+    keys.iter().cloned().chain([key.to_owned()]).collect()
 }
 
 pub fn lookup<'a>(root: &'a Value, keys: &[String]) -> Option<&'a Value> {

@@ -91,6 +91,43 @@ fn an_upgrade_replaces_the_copy_and_keeps_the_tools() {
 }
 
 #[test]
+fn an_upgrade_keeps_the_arguments_that_the_user_wrote() {
+    let (pc, file) = (Pc::new(), ".claude.json");
+    let words = ["-y", "quiethand", "--read-only", "mcp", "--tools=Relay", "--agent", "bob", "--allow-apps=a"];
+    pc.write(file, json!({"mcpServers": {"quiethand": {"command": "npx", "args": words}}}).to_string());
+    let arguments = || pc.value(file)["mcpServers"]["quiethand"]["args"].clone();
+    pc.install(&[], "");
+    assert_eq!(arguments(), json!(["mcp", "--read-only", "--tools=Relay", "--agent", "bob", "--allow-apps=a"]));
+    assert!(pc.read(".claude/settings.json").contains("hook stop --agent bob"));
+    Install { allow_apps: Some("b".into()), ..crate::request(&[], "delegate") }.run(&pc.setup).unwrap();
+    let wanted = ["mcp", "--read-only", "--agent", "bob", "--tools", "relay,delegate", "--allow-apps", "b"];
+    assert_eq!(arguments(), json!(wanted));
+}
+
+#[test]
+fn a_variable_that_we_wrote_follows_the_session_and_one_that_the_user_wrote_stays() {
+    let file = "apps/Claude/claude_desktop_config.json";
+    let pc = Pc::new().with("QUIETHAND_POLICY", "old.toml").with("CODEX_HOME", "first");
+    pc.install(&[Client::ClaudeDesktop], "");
+    pc.replace(file, "first", "mine");
+    let pc = pc.with("QUIETHAND_POLICY", "new.toml").with("CODEX_HOME", "second");
+    pc.install(&[], "");
+    let variables = &pc.value(file)["mcpServers"]["quiethand"]["env"];
+    assert_eq!([&variables["QUIETHAND_POLICY"], &variables["CODEX_HOME"]], ["new.toml", "mine"]);
+}
+
+#[test]
+fn the_checks_see_what_keeps_a_client_from_starting_the_server() {
+    let pc = Pc::new();
+    pc.write(".gemini/settings.json", r#"{"mcp": {"allowed": ["other"]}}"#);
+    pc.write(".claude.json", "// a note\n{}");
+    pc.install(&[], "");
+    pc.write(".cursor/mcp.json", r#"{"mcpServers": {"quiethand": {"command": "/gone/quiethand"}}}"#);
+    let found = ["gemini", "claude", "cursor"].map(|name| pc.health(name));
+    assert_eq!(found, [Health::Warning, Health::Warning, Health::Problem]);
+}
+
+#[test]
 fn the_checks_follow_registration_and_trust() {
     let pc = Pc::new();
     pc.write(".codex/config.toml", "");

@@ -17,7 +17,7 @@ fn a_file_that_we_cannot_safely_edit_stops_everything() {
         (CURSOR, br#"{"mcpServers": []}"#, "another type"),
         (CURSOR, br#"{"mcpServers": {}, "mcpServers": {}}"#, "twice"),
         (CURSOR, br#"{"mcpServers": {"quiethand": {"url": "x"}}}"#, "address"),
-        (CURSOR, br#"{"mcpServers": {"quiethand": {"args": ["mcp", "--read-only"]}}}"#, "limited by --read-only"),
+        (CURSOR, br#"{"mcpServers": {"quiethand": {"command": "sandbox"}}}"#, "runs \"sandbox\""),
         (".codex/config.toml", b"a = 1\nb = \n", "config.toml, line 2"),
         (".codex/config.toml", b"mcp_servers = 1", "another type"),
     ];
@@ -35,31 +35,56 @@ fn a_file_that_we_cannot_safely_edit_stops_everything() {
 fn a_step_that_fails_puts_the_earlier_ones_back() {
     let pc = Pc::new();
     pc.write(".claude.json", "{ }");
-    pc.write(CURSOR, "{}");
-    let mut permissions = fs::metadata(pc.path(CURSOR)).unwrap().permissions();
-    permissions.set_readonly(true);
-    fs::set_permissions(pc.path(CURSOR), permissions).unwrap();
+    // One client's file is the other's folder, which shows only once the first is written.
+    let pc = pc.with("PI_CODING_AGENT_DIR", "~/.cursor/mcp.json");
     let before = pc.snapshot();
     let failure = request(Client::ALL, "relay").run(&pc.setup).unwrap_err();
-    assert!(failure.message.ends_with("it is read-only; nothing was changed"), "{failure}");
+    assert!(failure.message.ends_with("; nothing was changed"), "{failure}");
     assert_eq!(pc.snapshot(), before);
 }
 
 #[test]
-fn a_dry_run_shows_the_lines_and_touches_nothing() {
+fn a_client_that_is_managed_elsewhere_holds_up_no_other() {
     let pc = Pc::new();
-    pc.write(CURSOR, "{\n  \"key\": \"s3cret\",\n  \"mcpServers\": {}\n}\n");
+    let wrapped = r#"{"mcpServers": {"quiethand": {"command": "sandbox", "args": ["quiethand", "mcp"]}}}"#;
+    pc.write(".claude.json", wrapped);
+    pc.write(".codex/config.toml", "");
+    pc.write(CURSOR, "{}");
+    let mut permissions = fs::metadata(pc.path(CURSOR)).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(pc.path(CURSOR), permissions).unwrap();
+    let said = pc.install(&[], "").to_string();
+    assert!(said.contains("Claude Code was left as it is") && said.contains("mcp.json is read-only"), "{said}");
+    assert_eq!([pc.read(".claude.json"), pc.read(CURSOR)], [wrapped, "{}"]);
+    assert!(pc.read(".codex/config.toml").contains("quiethand"));
+}
+
+#[test]
+fn a_dry_run_shows_our_edits_alone_and_touches_nothing() {
+    let pc = Pc::new().with("QUIETHAND_STOP", "1");
+    pc.write(CURSOR, r#"{"key": "s3cret", "mcpServers": {"quiethand": {"env": {"KEY": "s3cret"}}}}"#);
     let before = pc.snapshot();
     let shown = Install { dry_run: true, ..request(&[], "") }.run(&pc.setup).unwrap().to_string();
-    assert!(shown.contains("+    \"quiethand\": {") && !shown.contains("s3cret"), "{shown}");
+    assert!(shown.contains(r#"mcpServers.quiethand.args = ["mcp"]"#) && !shown.contains("s3cret"), "{shown}");
     assert_eq!(pc.snapshot(), before);
 
     pc.install(&[], "");
     assert!(!pc.read("state/install/receipt.json").contains("s3cret"));
     let installed = pc.snapshot();
     let shown = Uninstall { dry_run: true, purge: true, ..Uninstall::default() }.run(&pc.setup).unwrap().to_string();
-    assert!(shown.contains("-    \"quiethand\": {"), "{shown}");
+    assert!(shown.contains("remove mcpServers.quiethand.args") && !shown.contains("s3cret"), "{shown}");
     assert_eq!(pc.snapshot(), installed);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_of_ours_that_was_moved_among_the_dotfiles_is_emptied_and_stays() {
+    let pc = Pc::new();
+    pc.install(&[Client::Cursor], "");
+    fs::rename(pc.path(CURSOR), pc.path("dotfile")).unwrap();
+    std::os::unix::fs::symlink("../dotfile", pc.path(CURSOR)).unwrap();
+    pc.uninstall();
+    assert_eq!(pc.value(CURSOR), serde_json::json!({}));
 }
 
 #[cfg(unix)]

@@ -1,9 +1,9 @@
 //! Uninstalling gives back what was there, and keeps what came since.
 
-use quiethand_install::{Client, Uninstall};
+use quiethand_install::{Client, Install, Uninstall};
 use serde_json::json;
 
-use crate::Pc;
+use crate::{Pc, request};
 
 const GEMINI: &str = ".gemini/settings.json";
 const CODEX: &str = ".codex/config.toml";
@@ -63,7 +63,7 @@ fn an_empty_home_is_left_empty() {
     let pc = Pc::new();
     let before = pc.snapshot();
     pc.install(Client::ALL, "desktop,relay,delegate");
-    pc.install(Client::ALL, "desktop");
+    Install { without: vec!["relay".into()], ..request(Client::ALL, "") }.run(&pc.setup).unwrap();
     assert!(!pc.path(".codex/hooks.json").exists() && !pc.read(GEMINI).contains("hooks"));
     Uninstall { clients: vec![Client::Pi], ..Uninstall::default() }.run(&pc.setup).unwrap();
     assert!(!pc.path(".pi").exists() && pc.setup.stable_program().exists());
@@ -101,7 +101,7 @@ fn hooks_added_beside_ours_survive_in_a_file_that_we_created() {
     settings["hooks"]["PreToolUse"].as_array_mut().unwrap().insert(0, json!({"hooks": [{"command": "first"}]}));
     pc.write(file, settings.to_string());
     assert!(pc.install(&[], "").changes.is_empty());
-    pc.uninstall();
+    assert!(Uninstall::default().run(&pc.setup).unwrap().to_string().contains("need your trust again"));
     let left = json!({"PreToolUse": [{"hooks": [{"command": "first"}]}], "Stop": [{"hooks": [{"command": "mine"}]}]});
     assert_eq!(pc.value(file), json!({"hooks": left}));
 }
@@ -113,9 +113,10 @@ fn a_server_that_the_user_wrote_keeps_its_variables_and_comes_back() {
     pc.write(CODEX, original);
     pc.install(&[], "");
     assert_eq!(pc.value(CODEX)["mcp_servers"]["quiethand"]["env_vars"][0], "MINE");
-    pc.replace(CODEX, "a = 1", "a = 2");
+    pc.replace(CODEX, "\"MINE\"", "\"MINE\", \"LATER\"");
+    pc.install(&[], "relay");
     pc.uninstall();
-    assert_eq!(pc.read(CODEX), original.replace("a = 1", "a = 2"));
+    assert_eq!(pc.read(CODEX), original.replace("\"MINE\"", "\"MINE\", \"LATER\""));
 }
 
 #[test]
@@ -129,13 +130,20 @@ fn a_server_that_the_user_pointed_elsewhere_stays() {
 }
 
 #[test]
-fn a_lost_receipt_is_made_again() {
-    let pc = Pc::new();
-    pc.install(&[Client::Gemini], "relay");
-    std::fs::remove_dir_all(pc.path("state")).unwrap();
-    pc.install(&[], "relay");
-    pc.uninstall();
-    assert!(!pc.read(GEMINI).contains("quiethand"), "{}", pc.read(GEMINI));
+fn a_lost_receipt_leaves_nothing_behind() {
+    for installs_again in [false, true] {
+        let pc = Pc::new();
+        pc.install(Client::ALL, "relay");
+        std::fs::remove_file(pc.path("state/install/receipt.json")).unwrap();
+        if installs_again {
+            assert!(pc.install(&[], "").changes.is_empty());
+        }
+        Uninstall { clients: vec![Client::Pi], ..Uninstall::default() }.run(&pc.setup).unwrap();
+        assert!(pc.setup.stable_program().exists());
+        pc.uninstall();
+        let left: String = pc.snapshot().into_values().flatten().collect();
+        assert!(!left.contains("quiethand"), "{left}");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ChildStdout, Command, Stdio};
 
 use nix::poll::PollFlags;
-use quiethand_home::{Home, lock_file, write_private};
+use quiethand_home::{Home, State, lock_file, write_private};
 use quiethand_model::{Deadline, ErrorKind};
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,6 @@ use crate::error::{Fallible, fail};
 use crate::wait;
 use crate::x11::{COOKIE_PROTOCOL, Server};
 
-const FOLDER: &str = "private-display";
 const RECORD: &str = "display.json";
 const VERSION: u32 = 1;
 /// The session bus lasts as long as this does. It prints the bus's address, then Xvfb its number.
@@ -83,7 +82,8 @@ fn leave_desktop(command: &mut Command) -> &mut Command {
 }
 
 pub fn find(home: &Home) -> Option<(Desktop, Record)> {
-    let record: Record = serde_json::from_slice(&fs::read(home.state_root().join(FOLDER).join(RECORD)).ok()?).ok()?;
+    let record: Record =
+        serde_json::from_slice(&fs::read(home.state_path(State::PrivateDisplay).join(RECORD)).ok()?).ok()?;
     let desktop = record.desktop();
     let x = (record.version == VERSION).then(|| desktop.x().ok())??;
     (x.property(x.root, x.atoms._QUIETHAND).number() == Some(record.mark)).then_some((desktop, record))
@@ -91,7 +91,7 @@ pub fn find(home: &Home) -> Option<(Desktop, Record)> {
 
 /// The display stays for at least as long as the returned desktop.
 pub fn find_or_start(home: &Home, deadline: Deadline) -> Fallible<(Desktop, Record)> {
-    let folder = home.state_dir(FOLDER)?;
+    let folder = home.state_dir(State::PrivateDisplay)?;
     let _only_starter = lock_file(&folder.join("lock"))?;
     find(home).map_or_else(|| start(&folder, deadline), Ok)
 }

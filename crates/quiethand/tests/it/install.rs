@@ -26,7 +26,7 @@ fn the_registered_copy_runs_keeps_its_limits_and_can_uninstall() {
     let settings: Value = serde_json::from_slice(&fs::read(home.join(".claude.json")).unwrap()).unwrap();
     let server = &settings["mcpServers"]["quiethand"];
     assert_eq!(server["args"], json!(["mcp", "--tools", "desktop,relay", "--agent", "claude", "--read-only"]));
-    assert_eq!(run(home, "install claude").0, Some(4));
+    assert_eq!(run(home, "install claude"), (Some(0), "Nothing to change.\n".into()));
 
     let template = crate::quiethand(home);
     let variables = template.get_envs().filter_map(|(name, value)| Some((name, value?)));

@@ -6,7 +6,7 @@ mod catalog;
 mod commit;
 mod dialect;
 mod edits;
-pub mod git_guard;
+
 mod patch;
 mod quotas;
 mod turns;
@@ -18,6 +18,7 @@ use quiethand_home::Entry;
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 pub use self::catalog::{Hook, hooks_of};
+pub use self::commit::git;
 use self::dialect::{Dialect, Input, Verdict};
 use crate::error::Result;
 use crate::identity::{Caller, Party};

@@ -1,6 +1,6 @@
 //! The tools' names, and what agents are told of them.
 
-use quiethand_table::Effect::{Additive, Outward, ReadOnly};
+use quiethand_table::Effect::{Additive, ReadOnly};
 use quiethand_table::Tool;
 
 use super::{french, read, reserve, send, status, track, wait};
@@ -128,14 +128,9 @@ impl Relay {
             "Check the relay. With `to`, also send that agent a test message and wait for its reply.",
             "Vérifie le relais. Avec `to`, envoie aussi un message d'essai à cet agent et attend sa réponse.",
         );
-        let guard = lang.pick(
-            "Add the hooks that refuse a git commit of files that another agent has reserved.",
-            "Ajoute les crochets qui refusent un commit git de fichiers réservés par un autre agent.",
-        );
         vec![
             self.tool("status", ReadOnly, status::status, status),
             self.tool("selftest", Additive, status::selftest, selftest).main_argument("to"),
-            self.tool("guard", Outward, reserve::guard, guard).main_argument("repository").command_line_only(),
         ]
     }
 }

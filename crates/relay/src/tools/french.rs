@@ -49,8 +49,6 @@ fn describe(tool: &str, argument: &str) -> Option<&'static str> {
         (_, "reason") => "Montré à l'agent qui s'y heurte.",
         (_, "project_key") => "Le dossier absolu d'où partent les chemins relatifs.",
         (_, "agent_name") => "Ignoré : une réservation est toujours celle de l'appelant.",
-        (_, "repository") => "Un dossier du dépôt. Par défaut : le dossier courant.",
-        (_, "remove") => "Retirer les crochets.",
         _ => return None,
     })
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Report, Visit, short_line, within};
 use crate::error::{Result, error};
 use crate::files::Pattern;
-use crate::hooks::git_guard;
+
 use crate::identity::Agent;
 use crate::room::holds::{Lease, Reservation};
 use crate::settings::OneOrMany;
@@ -208,35 +208,6 @@ pub fn reservations(visit: &Visit, Paths { paths }: Paths) -> Result<Reservation
         granted: meant.into_iter().map(Held::from).collect(),
         leases: leases.filter(|lease| is_meant(&lease.pattern)).map(|lease| Held::from(&lease)).collect(),
     })
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Guard {
-    /// Any folder of the repository. Default: the current one.
-    repository: Option<PathBuf>,
-    /// Take the hooks out again.
-    #[serde(default)]
-    remove: bool,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Guarded {
-    guarded: bool,
-    hooks: String,
-}
-
-impl Report for Guarded {}
-
-pub fn guard(visit: &Visit, Guard { repository, remove }: Guard) -> Result<Guarded> {
-    let (setup, repository) = (visit.relay.setup(), repository.unwrap_or_else(|| ".".into()));
-    let hooks = git_guard::hooks_folder(&setup.environment, &repository)?;
-    if remove {
-        git_guard::remove(&hooks)?;
-    } else {
-        git_guard::add(&hooks, &setup.program)?;
-    }
-    Ok(Guarded { guarded: !remove, hooks: hooks.display().to_string() })
 }
 
 impl Visit<'_> {

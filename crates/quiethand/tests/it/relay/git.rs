@@ -53,7 +53,7 @@ fn path() -> Option<(&'static str, std::ffi::OsString)> {
 #[test]
 fn a_commit_of_anothers_file_is_refused_and_a_commit_ends_leases() {
     let repository = Repository::new();
-    repository.guard("relay guard");
+    repository.guard("install --git");
     repository.0.run("relay reserve src/** --agent codex");
     for committer in [&[][..], &[("QUIETHAND_AGENT", "gemini")], &[("CLAUDE_CODE_SESSION_ID", "s")]] {
         let why = repository.commit("src/é.rs", committer).unwrap_err();
@@ -86,13 +86,13 @@ fn a_commit_of_anothers_file_is_refused_and_a_commit_ends_leases() {
 #[test]
 fn existing_hooks_keep_working_and_are_put_back() {
     let repository = Repository::new();
-    repository.git("config core.hooksPath own/hooks", &[]).unwrap();
+    repository.git("config core.hooksPath .git/own/hooks", &[]).unwrap();
     let (shell, linked) = ("#!/bin/sh -e\necho pre >>ran\n[ ! -e veto ]", "#!/bin/sh\nbasename \"$0\" >>ran\n");
-    repository.script("own/hooks/pre-commit", shell);
+    repository.script(".git/own/hooks/pre-commit", shell);
     repository.script("tools/after", linked);
-    symlink("../../tools/after", repository.0.path("own/hooks/post-commit")).unwrap();
-    repository.guard("relay guard");
-    repository.guard("relay guard");
+    symlink("../../../tools/after", repository.0.path(".git/own/hooks/post-commit")).unwrap();
+    repository.guard("install --git");
+    repository.guard("install --git");
     repository.0.run("relay reserve held --agent codex");
 
     repository.commit("free", &[]).unwrap();
@@ -101,10 +101,13 @@ fn existing_hooks_keep_working_and_are_put_back() {
     repository.commit("veto", &[]).unwrap_err();
     fs::remove_file(repository.0.path("veto")).unwrap();
 
-    repository.guard("relay guard --remove");
-    assert_eq!(repository.read("own/hooks/pre-commit"), shell);
-    assert_eq!(fs::read_link(repository.0.path("own/hooks/post-commit")).unwrap().to_str(), Some("../../tools/after"));
-    assert_eq!(fs::read_dir(repository.0.path("own")).unwrap().count(), 1);
+    repository.guard("uninstall --git");
+    assert_eq!(repository.read(".git/own/hooks/pre-commit"), shell);
+    assert_eq!(
+        fs::read_link(repository.0.path(".git/own/hooks/post-commit")).unwrap().to_str(),
+        Some("../../../tools/after")
+    );
+    assert_eq!(fs::read_dir(repository.0.path(".git/own")).unwrap().count(), 1);
     repository.commit("held", &[]).unwrap();
 }
 
@@ -112,8 +115,18 @@ fn existing_hooks_keep_working_and_are_put_back() {
 fn a_guard_whose_program_is_gone_stops_no_commit_and_leaves_no_file() {
     let repository = Repository::new();
     let hooks = repository.0.path(".git/hooks");
-    quiethand_relay::hooks::git_guard::add(&hooks, &repository.0.path("it's gone/quiethand")).unwrap();
+    repository.guard("install --git");
+    fs::remove_file(repository.0.path("install/quiethand")).unwrap();
     repository.commit("a", &[]).unwrap();
-    quiethand_relay::hooks::git_guard::remove(&hooks).unwrap();
+    repository.guard("uninstall");
     assert!(!hooks.join("pre-commit").exists() && !hooks.join("post-commit").exists());
+}
+
+#[test]
+fn hooks_that_may_be_committed_are_not_edited() {
+    let repository = Repository::new();
+    repository.git("config core.hooksPath .husky", &[]).unwrap();
+    let output = repository.0.command("install --git").envs(path()).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("quiethand hook pre-commit"), "{output:?}");
+    assert!(!repository.0.path(".husky").exists());
 }

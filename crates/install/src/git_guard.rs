@@ -5,11 +5,10 @@ use std::io::Write;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use quiethand_home::Error;
+use quiethand_relay::hooks::{Event, git};
 use quiethand_table::{Failure, Status};
 
-use super::Event;
-use super::commit::git;
-use crate::environment::Environment;
+use crate::Setup;
 
 const EVENTS: [Event; 2] = [Event::PreCommit, Event::PostCommit];
 const SHEBANG: &str = "#!/bin/sh\n";
@@ -18,9 +17,30 @@ const MARK: &str = "# quiethand guard";
 /// Ends our line in a hook that is wholly ours.
 const OWN_FILE_MARK: &str = "# quiethand guard, own file";
 
-/// Where git looks for the hooks of the repository that `folder` is in.
-pub fn hooks_folder(environment: &Environment, folder: &Path) -> Result<PathBuf, Failure> {
-    Ok(git(environment, folder, &["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?.into())
+/// Where git looks for the hooks of the repository that we were started in.
+pub fn hooks_folder(setup: &Setup) -> Result<PathBuf, Failure> {
+    ask_git(setup, &["--git-path", "hooks"])
+}
+
+/// The same, unless `core.hooksPath` names hooks that may be committed, or be other repositories' too.
+pub fn own_hooks_folder(setup: &Setup) -> Result<PathBuf, Failure> {
+    let hooks = hooks_folder(setup)?;
+    if hooks.starts_with(ask_git(setup, &["--git-common-dir"])?) {
+        return Ok(hooks);
+    }
+    let lines = EVENTS.map(|event| guard_line("quiethand", event.into())).join("` and `");
+    let message = format!("core.hooksPath shares the hooks in {}; add `{lines}` to them yourself", hooks.display());
+    Err(Failure::refused("shared_hooks", message))
+}
+
+fn ask_git(setup: &Setup, question: &[&str]) -> Result<PathBuf, Failure> {
+    let arguments = [&["rev-parse", "--path-format=absolute"], question].concat();
+    Ok(git(&setup.environment, &setup.folder(), &arguments)?.into())
+}
+
+/// Only a refusal stops the commit: a quiethand that is missing or broken does not.
+fn guard_line(program: &str, hook: &str) -> String {
+    format!("{program} hook {hook} </dev/null || [ $? -ne {} ] || exit 1", Status::Refused as u8)
 }
 
 /// A shell script gets one more line. Any other hook moves to a folder beside `hooks`, where it keeps its name and its
@@ -49,9 +69,7 @@ impl Hook {
     }
 
     fn add(&self, program: &Path) -> Result<(), Failure> {
-        let (name, refused) = (self.name, Status::Refused as u8);
-        // Only a refusal stops the commit: a quiethand that is missing or broken does not.
-        let guard = format!("{} hook {name} </dev/null || [ $? -ne {refused} ] || exit 1", quoted(program));
+        let (name, guard) = (self.name, guard_line(&quoted(program), self.name));
         if let Some((shebang, rest)) = self.shell_script().as_deref().and_then(|script| script.split_once('\n')) {
             return self.write(&format!("{shebang}\n{guard} {MARK}\n{rest}"));
         }
