@@ -1,107 +1,30 @@
-// Prepares the page for trusted input, and sets what no input can reach in the background.
+// Prepares the page for trusted input, watches it arrive, and sets what no input can reach in the background.
 
-/** Where in an element to try the pointer, as parts of its width and height. */
-const SPOTS = [0.5, 0.15, 0.85].flatMap((down) => [0.5, 0.15, 0.85].map((across) => [across, down]));
-const CONTROLS = "a[href], button, input, select, textarea, [role]:not([role=none], [role=presentation], [role=img])";
-/** A page that is not painted has no frames to wait for. */
-const LONGEST_FRAME_MS = 100;
 const PICKED_TYPES = ["range", "color", "date", "datetime-local", "month", "time", "week"];
-
-/** @param {Spot} spot */
-function elementAt([x, y]) {
-  let element = document.elementFromPoint(x, y);
-  for (;;) {
-    const inner = element?.shadowRoot?.elementFromPoint(x, y);
-    if (!inner || inner === element) return element;
-    element = inner;
-  }
-}
-
-/**
- * Whether the pointer reaches the element there. A press must not land on another control inside it.
- * @param {Element} element @param {Spot} spot @param {boolean} presses
- */
-function reaches(element, spot, presses) {
-  const line = lineage(elementAt(spot));
-  const level = line.indexOf(element);
-  if (level < 0) return labelsOf(element).some((label) => label === line.find((it) => it.matches("label, a, button")));
-  const isOther = (/** @type {Element} */ inner) =>
-    inner.matches(CONTROLS) && roleOf(inner) !== "cell" && tidy(contentText(inner)) !== tidy(contentText(element));
-  return !presses || !line.slice(0, level).some(isOther);
-}
-
-/** @param {Node} node @returns {Spot[]} */
-function spotsOf(node) {
-  const parts = node instanceof Element ? [node, ...labelsOf(node)] : [rangeOver(node, node)];
-  const rects = parts.flatMap((part) => [...part.getClientRects()].map(boxOf));
-  const boxes = node === document.documentElement ? [viewport()] : rects.map((box) => overlap(box, viewport()));
-  return boxes.filter(hasArea).flatMap(([x, y, width, height]) => {
-    // In a tree item, only the first line is the item's own.
-    const shares = [...SPOTS, [0.5, Math.min(8 / height, 0.5)]];
-    return shares.map(([across, down]) => /** @type {Spot} */ ([x + width * across, y + height * down]));
-  });
-}
-
-/** Input is routed by what was last painted, so this waits for a frame. @param {string} id */
-async function reveal(id) {
-  elementOf(id).scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-  await new Promise((resolve) => {
-    requestAnimationFrame(() => requestAnimationFrame(resolve));
-    setTimeout(resolve, LONGEST_FRAME_MS);
-  });
-}
-
-/** @param {Spot | undefined} spot */
-function covered(spot) {
-  const cover = spot && elementAt(spot);
-  if (!cover) return new Refusal("denied", "it has no place in the page that the pointer can reach");
-  const what = `<${cover.localName}> ${JSON.stringify(cut(tidy(contentText(cover)), 60))}`;
-  return new Refusal("denied", `it is covered by ${what}; close that first, or aim at it`);
-}
-
-/** @param {string} id @param {boolean} presses @returns {Promise<Spot>} */
-async function aim(id, presses) {
-  const element = elementOf(id);
-  if (presses) refusePicker(element);
-  const find = () => spotsOf(nodeOf(id)).find((spot) => reaches(element, spot, presses));
-  const spot = find() ?? (await reveal(id).then(find));
-  if (!spot) throw covered(spotsOf(nodeOf(id))[0]);
-  return spot;
-}
-
-/** The browser would open a window of its own, above the person's. @param {Element} element */
-function refusePicker(element) {
-  if (element.matches("input[type=file], input[type=color]")) throw new Refusal("denied", "use `set` on it");
-  if (element instanceof HTMLSelectElement && roleOf(element) === "combobox") {
-    throw new Refusal("denied", "use `select` with an `option`");
-  }
-}
-
-/** For a position that the agent chose. @param {string} id @param {Spot} spot @param {boolean} presses */
-function confirmAim(id, spot, presses) {
-  if (presses) refusePicker(elementOf(id));
-  if (!reaches(elementOf(id), spot, presses)) throw covered(spot);
-}
-
-/** From a spot in a frame to the same one in this document. @param {string} id @param {Spot} inside */
-async function leaveFrame(id, inside) {
-  const frame = elementOf(id);
-  /** @returns {Spot} */
-  const spot = () => [contentBox(frame)[0] + inside[0], contentBox(frame)[1] + inside[1]];
-  if (!reaches(frame, spot(), false)) await reveal(id);
-  confirmAim(id, spot(), false);
-  return spot();
-}
+const TIME_FORMATS = "2025-12-31, 2025-12-31T23:59, 2025-12, 2025-W52 or 23:59";
+const PRESS_EVENTS = "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu".split(" ");
+/** For a gesture whose end we are never told of. */
+const LONGEST_GESTURE_MS = 3000;
 
 /** @param {string} id */
-function focusOn(id) {
+async function focusOn(id) {
   const element = elementOf(id);
+  await refuseOverlay(id);
   element.focus();
   const focused = focusedElement();
   // The page may have passed the focus on, even to a password field.
   if (!focused || !lineage(focused).includes(element) || isPassword(focused)) {
     throw new Refusal("denied", "it does not take the focus; click it instead");
   }
+}
+
+/** @param {string} id @param {boolean} opens Whether the key opens a picker. */
+async function prepareKey(id, opens) {
+  const element = elementOf(id);
+  // Its page would have told which of its elements has the focus, had it been read.
+  if (is(element, FRAMES)) throw new Refusal("denied", "the focus is in a frame, maybe in a password; give a `target`");
+  if (opens) refusePicker(element);
+  if (element !== focusedElement()) await focusOn(id);
 }
 
 /** How its value or choice is changed. @param {string} id */
@@ -113,38 +36,72 @@ function kindOf(id) {
 }
 
 /** Frameworks watch the setter in the page's own world, so they see this as the person's change. */
-function assign(/** @type {string} */ id, /** @type {string} */ value) {
+async function assign(/** @type {string} */ id, /** @type {string} */ value) {
   const element = elementOf(id);
   const control = element.closest("select, input");
+  if (!control) throw new Refusal("denied", "it is only a suggestion; `set` its field");
+  await refuseOverlay(idOf(control));
   if (control instanceof HTMLSelectElement && element instanceof HTMLOptionElement) {
     control.selectedIndex = element.index;
   } else if (control instanceof HTMLInputElement) {
+    refuseMalformed(control, value);
     control.value = value;
   }
-  for (const type of ["input", "change"]) control?.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
 }
 
-/** @param {string} id @param {string[]} paths */
-function notePaths(id, paths) {
-  const { files } = /** @type {HTMLInputElement} */ (elementOf(id));
-  for (const [index, file] of [...(files ?? [])].entries()) {
-    if (paths[index]?.endsWith(file.name)) filePaths.set(file, paths[index]);
+/** An input drops its value when it is given one that it cannot read. @param {HTMLInputElement} input @param {string} value */
+function refuseMalformed({ type }, value) {
+  const trial = Object.assign(document.createElement("input"), { type, value });
+  if (type === "color" ? !/^#[0-9a-f]{6}$/i.test(value) : value !== "" && trial.value === "") {
+    throw new Refusal("denied", `a ${type} input takes a value such as ${type === "color" ? "#ff8800" : TIME_FORMATS}`);
   }
+}
+
+/** What is watched while our input is on its way. @type {{ listening: AbortController, miss?: Refusal, dragStart?: Event }} */
+let gesture = { listening: new AbortController() };
+
+/** @param {string} id @param {boolean} presses Whether the pointer must press that element. */
+function beginGesture(id, presses) {
+  gesture.listening.abort();
+  const [element, listening] = [elementOf(id), new AbortController()];
+  [gesture, chooser] = [{ listening }, undefined];
+  setTimeout(() => listening.abort(), LONGEST_GESTURE_MS);
+  const options = { capture: true, signal: listening.signal };
+  if (presses) cancelStrayPress(element, options);
+  addEventListener("contextmenu", (event) => holdBackMenu(event, listening.signal), options);
+  addEventListener("dragstart", (event) => (gesture.dragStart = event), options);
+}
+
+/** The page may move or cover the element between our aim and our press. @param {Element} element @param {AddEventListenerOptions} options */
+function cancelStrayPress(element, options) {
+  let isJudged = false;
+  const judge = (/** @type {Event} */ event) => {
+    if (!event.isTrusted || !(event instanceof MouseEvent)) return;
+    const spot = /** @type {Spot} */ ([event.clientX, event.clientY]);
+    if (!isJudged && !reaches(element, spot, true)) gesture.miss = covered(spot);
+    isJudged = true;
+    if (!gesture.miss) return;
+    event.stopImmediatePropagation();
+    event.preventDefault();
+  };
+  for (const type of PRESS_EVENTS) addEventListener(type, judge, options);
 }
 
 /** The browser's own menu would open above the person's window. The page's handlers run first. */
-function holdBackContextMenu() {
-  addEventListener("contextmenu", (event) => event.preventDefault(), { once: true, signal: AbortSignal.timeout(5000) });
-}
-
-/** @type {Event | undefined} */
-let dragStart;
-
-function watchForDrag() {
-  dragStart = undefined;
-  addEventListener("dragstart", (event) => (dragStart = event), { once: true, capture: true });
+function holdBackMenu(/** @type {Event} */ event, /** @type {AbortSignal} */ signal) {
+  for (const target of event.composedPath()) {
+    const ifLast = () => (event.cancelBubble || target === window) && event.preventDefault();
+    target.addEventListener(event.type, ifLast, { signal });
+  }
 }
 
 function hasDragStarted() {
-  return dragStart !== undefined && !dragStart.defaultPrevented;
+  return gesture.dragStart !== undefined && !gesture.dragStart.defaultPrevented;
+}
+
+/** Refuses if the press was cancelled. */
+function endGesture() {
+  gesture.listening.abort();
+  if (gesture.miss) throw gesture.miss;
 }

@@ -1,8 +1,5 @@
 // The files of this folder share one scope, in a world that the page's own scripts cannot reach.
 
-/** @typedef {[x: number, y: number, width: number, height: number]} Box */
-/** @typedef {[x: number, y: number]} Spot */
-
 /** Why a request was not carried out. */
 class Refusal {
   /** @param {"gone" | "denied" | "unsupported"} kind @param {string} message */
@@ -36,7 +33,7 @@ function idOf(node) {
 /** @param {string} id */
 function nodeOf(id) {
   const node = nodes.get(id)?.deref();
-  if (!node?.isConnected) throw new Refusal("gone", "it is no longer in the page");
+  if (!node || !(node.isConnected || node === chooser?.input)) throw new Refusal("gone", "it is no longer in the page");
   return node;
 }
 
@@ -56,7 +53,13 @@ function parentOf(node) {
 function childrenOf(element) {
   if (element instanceof HTMLSlotElement && element.assignedNodes().length > 0) return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(":scope > summary");
-  return (element.shadowRoot ?? element).childNodes;
+  if (element instanceof HTMLFormElement) return Reflect.get(Node.prototype, "childNodes", element);
+  return (shadowRootOf(element) ?? element).childNodes;
+}
+
+/** A form's fields hide its members of the same name, such as `matches`. @param {Element} element @param {string} selector */
+function is(element, selector) {
+  return Element.prototype.matches.call(element, selector);
 }
 
 /** The element, its parent, and so on. @param {Element | null} element */
@@ -68,49 +71,25 @@ function lineage(element) {
 
 function focusedElement() {
   let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-  return element === document.body ? document.documentElement : element;
+  for (let inner = element; inner; inner = shadowRootOf(inner)?.activeElement ?? null) element = inner;
+  return element === document.body && !document.body?.isContentEditable ? document.documentElement : element;
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
-function isHidden(element, style) {
-  return style.display === "none" || element.ariaHidden === "true" || element.localName === "noscript";
+function isUnrendered(element, style) {
+  return style.display === "none" || element.localName === "noscript";
 }
 
-/** @param {DOMRect} rect @returns {Box} */
-function boxOf(rect) {
-  return [rect.x, rect.y, rect.width, rect.height];
-}
-
-/** @returns {Box} */
-function viewport() {
-  return [0, 0, innerWidth, innerHeight];
-}
-
-/** Where a frame's own page lies. @param {Element} frame @returns {Box} */
-function contentBox(frame) {
-  const { x, y } = frame.getBoundingClientRect();
-  const style = getComputedStyle(frame);
-  const [left, top] = [parseFloat(style.paddingLeft), parseFloat(style.paddingTop)];
-  return [x + frame.clientLeft + left, y + frame.clientTop + top, frame.clientWidth - left, frame.clientHeight - top];
-}
-
-/** @param {Node} first @param {Node} last */
-function rangeOver(first, last) {
-  const range = new Range();
-  range.setStartBefore(first);
-  range.setEndAfter(last);
-  return range;
-}
-
-/** It has no area if they do not meet. @param {Box} one @param {Box} other @returns {Box} */
-function overlap(one, other) {
-  const [x, y] = [Math.max(one[0], other[0]), Math.max(one[1], other[1])];
-  const right = Math.min(one[0] + one[2], other[0] + other[2]);
-  return [x, y, right - x, Math.min(one[1] + one[3], other[1] + other[3]) - y];
-}
-
-/** @param {Box} box */
-function hasArea(box) {
-  return box[2] > 0 && box[3] > 0;
+/**
+ * Remembers what is slow to work out, until the page's own scripts can run again.
+ * @template Key, Value @param {(key: Key) => Value} compute @returns {(key: Key) => Value}
+ */
+function whileUnchanged(compute) {
+  /** @type {Map<Key, Value>} */
+  const known = new Map();
+  return (key) => {
+    if (known.size === 0) queueMicrotask(() => known.clear());
+    if (!known.has(key)) known.set(key, compute(key));
+    return /** @type {Value} */ (known.get(key));
+  };
 }

@@ -1,66 +1,24 @@
 // Lists what the document shows.
 
 /**
- * @typedef {object} Entry
- * @property {string} id
- * @property {number} depth
- * @property {string} role
- * @property {string} name
- * @property {string[]} states
- * @property {Box} bounds
- * @property {string} [value]
- * @property {string} [htmlId]
- * @property {string} [shortcut]
- * @property {string} [accessKey]
- * @property {number[]} [items] The first that is shown, how many are, and how many there are.
- * @property {number[]} [scroll]
- * @property {boolean} [isFrame]
- */
-
-/**
  * What an element's ancestors decide for it.
  * @typedef {object} Context
  * @property {number} depth
  * @property {Box} clip What is in view.
  * @property {Box} absoluteClip The same for an element that is positioned absolutely.
  * @property {boolean} isNamed Its text is already in a name.
- * @property {CSSStyleDeclaration} style The parent's.
+ * @property {boolean} isFaded It is transparent, so its text is not shown. Its controls may show on hover.
+ * @property {boolean} isInControl
+ * @property {string} cursor The parent's.
+ * @property {CSSStyleDeclaration} style The same.
  */
 
-/** @typedef {{ text: number, elements: number, depth: number }} Limits */
-
-const ROWS = "option, tr, [role=option], [role=row], [role=treeitem]";
 /** A longer list gives only its rows in view. */
 const SHORT_LIST = 200;
 const LEAVES = "input, textarea, img, iframe, frame, progress, meter, video, audio";
-
-/** @param {Element} element @param {string} role @param {number} limit Characters of the value. @returns {Entry} */
-function describe(element, role, limit) {
-  const isFrame = element.matches("iframe, frame");
-  const isRoot = element === document.documentElement;
-  /** @type {Entry} */
-  const entry = {
-    id: idOf(element),
-    depth: 0,
-    role,
-    name: isRoot ? "" : nameOf(element, role),
-    states: statesOf(element, role),
-    bounds: isRoot ? viewport() : isFrame ? contentBox(element) : boxOf(element.getBoundingClientRect()),
-    htmlId: element.getAttribute("id") ?? undefined,
-    shortcut: element.ariaKeyShortcuts?.split(" ")[0],
-    accessKey: element.getAttribute("accesskey") ?? undefined,
-    isFrame: isFrame || undefined,
-  };
-  let value = shownValue(element, role);
-  if (role === "row") {
-    const cells = [...element.children].map((cell) => tidy(contentText(cell)));
-    [entry.name, value] = [cells[0] ?? "", cells.slice(1).join(" | ")];
-  }
-  // A character is at most two units, and one more shows that the value goes on.
-  if (value !== undefined) entry.value = cut(value, 2 * limit + 1);
-  if (element instanceof HTMLSelectElement && role === "combobox") entry.items = [0, 0, element.length];
-  return entry;
-}
+/** The clip inside something with no size, which no scrolling opens. @type {Box} */
+const FOLDED = [0, 0, 0, 0];
+const POPUP_ROLES = ["menu", "list", "tree", "table", "group"];
 
 class Listing {
   /** @type {Entry[]} */
@@ -72,13 +30,19 @@ class Listing {
   /** @type {Set<Element>} */
   rowsOutOfView = new Set();
 
-  /** @param {Limits} limits */
-  constructor(limits) {
+  /** @param {Limits} limits @param {Element[]} [path] The only elements to visit. */
+  constructor(limits, path) {
     this.limits = limits;
+    this.path = path;
+    const root = document.documentElement;
+    if (!root) return;
+    const [clip, flags] = [viewport(), { isNamed: false, isFaded: false, isInControl: false }];
+    this.visit(root, { depth: 0, clip, absoluteClip: clip, cursor: "auto", style: getComputedStyle(root), ...flags });
   }
 
   /** @param {Entry} entry @param {Context} context */
   add(entry, { depth, clip }) {
+    if (clip === FOLDED) return;
     entry.depth = depth;
     const [x, y, width, height] = entry.bounds;
     if (!hasArea(overlap([x, y, width || 1, height || 1], clip))) entry.states.push("OFFSCREEN");
@@ -87,6 +51,7 @@ class Listing {
 
   /** @param {Context} context */
   endRun(context) {
+    if (this.run.length === 0) return;
     const run = this.run.splice(0);
     const worded = run.filter((node) => node.data.trim());
     if (worded.length === 0) return;
@@ -101,31 +66,37 @@ class Listing {
 
   /** @param {Element} element @param {Context} outer */
   visit(element, outer) {
-    if (this.rowsOutOfView.has(element)) return;
-    const style = getComputedStyle(element);
-    if (isHidden(element, style)) return;
+    if (this.rowsOutOfView.has(element) || (this.path && !this.path.includes(element))) return;
     if (this.entries.length >= this.limits.elements || outer.depth >= this.limits.depth) {
       this.gap = `reading stopped at ${this.limits.elements} elements or ${this.limits.depth} levels`;
       return;
     }
-    const clip = { fixed: viewport(), absolute: outer.absoluteClip }[style.position] ?? outer.clip;
-    const role = style.visibility === "visible" ? roleOf(element) || unmarkedRole(element, style) : "";
-    const isInline = style.display === "inline" && style.cursor === outer.style.cursor && element.localName !== "br";
-    const standsAlone = role !== "" || !isInline;
+    const style = getComputedStyle(element);
+    if (standInFor(element)) return this.add(describe(element, roleOf(element), this.limits.text), outer);
+    if (isLeftOut(element, style)) return;
+    if (element.localName === "webview") this.gap = "a page inside this one cannot be read; work from the image";
+    noteIfLikelyHost(element);
+    const isVisible = style.visibility === "visible";
+    const role = isVisible ? roleOf(element) || unmarkedRole(element, style, outer) : "";
+    const clip =
+      style.position === "fixed" ? viewport() : style.position === "absolute" ? outer.absoluteClip : outer.clip;
+    const [own, inner] = [{ ...outer, clip }, innerContext(element, role, style, { ...outer, clip })];
+    if (inner.isFaded && (style.pointerEvents === "none" || role === "dialog") && !isField(element)) return;
+    const standsAlone =
+      role !== "" || style.display !== "inline" || inner.cursor !== outer.cursor || element.localName === "br";
     if (standsAlone) this.endRun(outer);
-
-    const inner = innerContext(element, role, style, { ...outer, clip });
-    if (role) {
+    if (role && !(inner.isFaded && ["heading", "image"].includes(role))) {
       const entry = describe(element, role, this.limits.text);
       if (scrolls(element, style)) entry.scroll = [element.scrollLeft, element.scrollTop].map(Math.round);
       if (["list", "table", "tree"].includes(role)) entry.items = this.keepRowsInView(element, inner.clip);
-      if (role !== "image" || entry.name) this.add(entry, { ...outer, clip });
+      if (role !== "image" || entry.name) this.add(entry, own);
       if (entry.value !== undefined && role !== "row") return;
     }
-    if (element.matches(LEAVES)) return;
+    if (is(element, LEAVES) || style.contentVisibility === "hidden") return;
+    const showsText = isVisible && !inner.isNamed && !inner.isFaded;
     for (const child of childrenOf(element)) {
       if (child instanceof Element) this.visit(child, inner);
-      else if (child instanceof Text && !inner.isNamed && style.visibility === "visible") this.run.push(child);
+      else if (child instanceof Text && showsText) this.run.push(child);
     }
     if (standsAlone) this.endRun(inner);
   }
@@ -144,6 +115,40 @@ class Listing {
     const first = Number(shown[0]?.ariaPosInSet ?? shown[0]?.ariaRowIndex) || rows.indexOf(shown[0]) + 1;
     return [Math.max(first - 1, 0), shown.length, Math.max(stated, rows.length)].map(Math.round);
   }
+
+  /** Libraries put a dialog's drop-down lists at the end of the page, where they would seem to lie behind it. */
+  movePopupsIntoDialog() {
+    const dialog = this.entries.findLast((entry) => entry.role === "dialog");
+    if (!dialog) return;
+    const around = lineage(elementOf(dialog.id));
+    const floats = (/** @type {Element} */ part) => /fixed|absolute/.test(getComputedStyle(part).position);
+    const isPopup = (/** @type {Entry} */ { id, role, bounds }) => {
+      const line = POPUP_ROLES.includes(role) ? lineage(elementOf(id)) : [];
+      const isApart = !line.includes(around[0]) && line.some((part) => !around.includes(part) && floats(part));
+      return isApart && reaches(line[0], middleOf(bounds), false);
+    };
+    const popups = [];
+    for (let popup = this.entries.find(isPopup); popup; popup = this.entries.find(isPopup)) {
+      const shift = dialog.depth + 1 - popup.depth;
+      const parts = this.entries.splice(this.entries.indexOf(popup), this.sizeOf(popup));
+      popups.push(...parts.map((part) => ({ ...part, depth: part.depth + shift })));
+    }
+    this.entries.splice(this.entries.indexOf(dialog) + this.sizeOf(dialog), 0, ...popups);
+  }
+
+  /** In the open dialog if there is one, and in place of the input's own line. @param {Entry} entry */
+  addChooser(entry) {
+    this.entries = this.entries.filter(({ id }) => id !== entry.id);
+    const holder = this.entries.findLast(({ role }) => role === "dialog") ?? this.entries[0];
+    this.entries.splice(this.entries.indexOf(holder) + 1, 0, { ...entry, depth: holder.depth + 1 });
+  }
+
+  /** How many entries it makes, with all that it contains. @param {Entry} entry */
+  sizeOf(entry) {
+    const after = this.entries.slice(this.entries.indexOf(entry) + 1);
+    const inside = after.findIndex((other) => other.depth <= entry.depth);
+    return 1 + (inside < 0 ? after.length : inside);
+  }
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
@@ -152,8 +157,36 @@ function scrolls(element, style) {
   return element === document.documentElement || (/auto|scroll/.test(style.overflow) && overflows());
 }
 
-/** For an element with no role that is still worth a line. @param {Element} element @param {CSSStyleDeclaration} style */
-function unmarkedRole(element, style) {
+/** Whether nothing of it is shown, however the page is scrolled. @param {Element} element @param {CSSStyleDeclaration} style */
+function isLeftOut(element, style) {
+  if (isUnrendered(element, style)) return true;
+  // Libraries also mark the whole page so while a menu is open, and the person still sees it.
+  if (element.ariaHidden === "true" && !element.querySelector(CONTROLS)) return true;
+  if (style.position !== "fixed" || isField(element)) return false;
+  const box = boxOf(element.getBoundingClientRect());
+  return hasArea(box) && !hasArea(overlap(box, viewport()));
+}
+
+/** What is in view of its content. @param {Element} element @param {CSSStyleDeclaration} style @param {Box} outer */
+function clipInside(element, style, outer) {
+  // The overflow of `html` and `body` is the viewport's.
+  const clips =
+    style.overflow !== "visible" && !["inline", "contents"].includes(style.display) && !is(element, "html, body");
+  if (!clips || outer === FOLDED) return outer;
+  const box = boxOf(element.getBoundingClientRect());
+  return hasArea(box) ? overlap(outer, box) : FOLDED;
+}
+
+/**
+ * For an element with no role that is still worth a line.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {Context} outer
+ */
+function unmarkedRole(element, style, outer) {
+  const looksPressable = !outer.isInControl && style.cursor === "pointer" && outer.cursor !== "pointer";
+  // One with a text is listed as that text.
+  if (looksPressable && !element.querySelector(CONTROLS) && !is(element, "label") && !tidy(contentText(element))) {
+    return "button";
+  }
   return scrolls(element, style) || element.ariaLabel || element === focusedElement() ? "pane" : "";
 }
 
@@ -162,90 +195,46 @@ function unmarkedRole(element, style) {
  * @returns {Context}
  */
 function innerContext(element, role, style, outer) {
-  // The overflow of these two is the viewport's.
-  const clips = style.overflow !== "visible" && style.display !== "inline" && !element.matches("html, body");
-  const clip = clips ? overlap(outer.clip, boxOf(element.getBoundingClientRect())) : outer.clip;
+  const clip = clipInside(element, style, outer.clip);
   const control = element instanceof HTMLLabelElement ? element.control : null;
-  const namesControl = control?.matches(":not([aria-label], [aria-labelledby])") && control.getClientRects().length > 0;
+  const namesControl =
+    control?.matches(":not([aria-label], [aria-labelledby])") && (control.checkVisibility() || standInFor(control));
   const startsAnew = role === "menu" || role === "group" || role === "dialog";
   return {
     depth: outer.depth + (role ? 1 : 0),
     clip,
     absoluteClip: style.position === "static" ? outer.absoluteClip : clip,
     isNamed: !startsAnew && (outer.isNamed || NAMED_BY_CONTENT.has(role) || Boolean(namesControl)),
+    isFaded: outer.isFaded || style.opacity === "0",
+    isInControl:
+      !startsAnew && (outer.isInControl || Boolean(control) || (NAMED_BY_CONTENT.has(role) && role !== "cell")),
+    cursor: style.cursor,
     style,
   };
 }
 
 /** @param {Limits} limits */
 function tree(limits) {
-  const [listing, root] = [new Listing(limits), document.documentElement];
-  if (root) {
-    const style = getComputedStyle(root);
-    listing.visit(root, { depth: 0, clip: viewport(), absoluteClip: viewport(), isNamed: false, style });
-  }
+  const listing = new Listing(limits);
+  listing.movePopupsIntoDialog();
+  if (chooser) listing.addChooser(chooserEntry(chooser.input, limits));
   const loading = document.readyState === "loading" ? "the page is still loading" : undefined;
-  return { entries: listing.entries, gap: listing.gap ?? loading };
+  return {
+    entries: listing.entries,
+    gap: listing.gap ?? loading,
+    geometry: geometry(),
+    mayHideRoots: likelyHosts.size > 0,
+  };
 }
 
 /** One element, which may be a row out of view. @param {string} id @param {Limits} limits */
 function entryOf(id, limits) {
   const node = nodeOf(id);
-  const listed = tree(limits).entries.find((entry) => entry.id === id);
+  if (node === chooser?.input) return chooserEntry(chooser.input, limits);
+  // A text runs on through its neighbours.
+  const { entries } = new Listing(limits, node instanceof Element ? lineage(node) : undefined);
+  const listed = entries.find((entry) => entry.id === id);
   if (listed) return listed;
-  if (node instanceof Element && node.matches(ROWS)) return hiddenRow(node, limits);
+  if (node instanceof Element && is(node, ROWS)) return hiddenRow(node, limits);
   throw new Refusal("gone", "it is no longer shown");
-}
-
-/** @param {Element} row @param {Limits} limits */
-function hiddenRow(row, limits) {
-  const entry = describe(row, roleOf(row) || "row", limits.text);
-  entry.states.push("OFFSCREEN");
-  return entry;
-}
-
-/** @param {string} id @param {string} text @param {number} count @param {Limits} limits */
-function items(id, text, count, limits) {
-  const [container, wanted] = [elementOf(id), text.toLowerCase()];
-  const root = /** @type {Document | ShadowRoot} */ (container.getRootNode());
-  const popup = root.getElementById(container.getAttribute("aria-controls") ?? "");
-  const rows = [...(popup ?? container).querySelectorAll(ROWS)].filter(
-    (row) => row instanceof HTMLOptionElement || row.getClientRects().length > 0,
-  );
-  if (rows.length === 0 && container.role === "combobox") return null;
-  const texts = rows.map((row) => ({ row, text: tidy(contentText(row)).toLowerCase() }));
-  const found = texts.filter(({ text }) => text.includes(wanted));
-  found.sort((one, other) => Number(other.text === wanted) - Number(one.text === wanted));
-  return found.slice(0, count).map(({ row }) => hiddenRow(row, limits));
-}
-
-/** The browser window in screen units, and the page in its own. */
-function geometry() {
-  return {
-    window: [screenX, screenY, outerWidth, outerHeight],
-    page: [innerWidth, innerHeight],
-    scale: devicePixelRatio,
-    isVisible: document.visibilityState === "visible",
-  };
-}
-
-/** @type {Promise<void> | undefined} */
-let awaitedChange;
-
-function nextChange() {
-  awaitedChange ??= new Promise((resolve) => {
-    const listening = new AbortController();
-    const done = () => {
-      observer.disconnect();
-      listening.abort();
-      awaitedChange = undefined;
-      resolve();
-    };
-    const observer = new MutationObserver(done);
-    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-    for (const type of ["input", "focusin", "scroll"]) {
-      addEventListener(type, done, { capture: true, signal: listening.signal });
-    }
-  });
-  return awaitedChange;
 }

@@ -4,22 +4,27 @@
 const REQUESTS = {
   aim,
   assign,
+  beginGesture,
   confirmAim,
+  endGesture,
+  enterFrame,
   entryOf,
   focusOn,
   geometry,
   hasDragStarted,
-  holdBackContextMenu,
   items,
   kindOf,
   leaveFrame,
   nextChange,
   notePaths,
+  painted,
+  prepareKey,
+  refuseOverlay,
   reveal,
+  rootId: () => idOf(document.documentElement),
   selectText,
   selection,
   tree,
-  watchForDrag,
 };
 
 /** One string crosses the protocol faster than an object does. @param {string} name @param {unknown[]} args */
@@ -32,4 +37,7 @@ async function answer(name, args) {
   }
 }
 
-Object.assign(globalThis, { quiethand: { answer, elementOf } });
+// An element's id would hide a global of the same name.
+Object.assign(globalThis, {
+  [Symbol.for("quiethand")]: { answer, elementOf, takeLikelyHosts, adoptRoot, adoptChooser },
+});

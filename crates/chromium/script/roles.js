@@ -1,4 +1,4 @@
-// Roles, names and states, in the vocabulary of the model crate.
+// Roles and states, in the vocabulary of the model crate.
 
 /** @param {Record<string, string>} groups Each of our roles, with the words that mean it. */
 function roleTable(groups) {
@@ -54,18 +54,27 @@ const INPUT_ROLES = roleTable({
   slider: "range",
   spinner: "number",
 });
-const NAMED_BY_CONTENT = new Set(
-  "button cell checkbox header heading link listitem menuitem radio tab treeitem".split(" "),
+
+/** Fields that were seen to hide their text. @type {WeakSet<Element>} */
+const passwords = new WeakSet();
+
+const isLayoutTable = whileUnchanged((/** @type {Element | null} */ table) =>
+  table?.matches("[role=presentation], [role=none], :has(table)"),
 );
-/** What lies in these is no part of the name of an element around them. */
-const OWN_CONTENT = "input, select, textarea, [role=menu], [role=group], [role=listbox], [role=treeitem]";
-const LONGEST_NAME = 2000;
 
 /** Empty for an element that only arranges others. @param {Element} element @returns {string} */
 function roleOf(element) {
   const role = ARIA_ROLES.get(element.getAttribute("role")?.split(" ")[0] ?? "") ?? implicitRole(element);
-  if (role === "dialog" && !element.matches(":modal, [aria-modal=true]")) return "group";
+  if (role === "dialog" && !isModal(element)) return "group";
+  // The older kind of combo box only holds its field and its list.
+  if (role === "combobox" && element.querySelector("input:not([type=hidden], [aria-hidden=true])")) return "group";
   return role === "edit" && element.matches("textarea, [aria-multiline=true]") ? "document" : role;
+}
+
+/** A closed drawer may go on saying that it is. @param {Element} dialog */
+function isModal(dialog) {
+  const isInView = () => hasArea(overlap(boxOf(dialog.getBoundingClientRect()), viewport()));
+  return is(dialog, ":modal") || (is(dialog, "[aria-modal=true]") && isInView());
 }
 
 /** @param {Element} element */
@@ -73,9 +82,9 @@ function implicitRole(element) {
   if (element instanceof HTMLInputElement) return INPUT_ROLES.get(element.type) ?? "edit";
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "list" : "combobox";
   if (element.localName === "a") return element.hasAttribute("href") ? "link" : "";
-  if (isEditor(element)) return "document";
+  if (isEditor(element) || hasEditContext(element)) return "document";
   const part = TABLE_ROLES.get(element.localName);
-  if (part) return element.closest("table")?.matches("[role=presentation], [role=none], :has(table)") ? "" : part;
+  if (part) return isLayoutTable(element.closest("table")) ? "" : part;
   return TAG_ROLES.get(element.localName) ?? "";
 }
 
@@ -91,60 +100,18 @@ function isField(element) {
 
 /** Also one that its page has revealed, or masks by style. @param {Element} element */
 function isPassword(element) {
-  if (!isField(element)) return false;
-  const mask = getComputedStyle(element).getPropertyValue("-webkit-text-security");
-  return element.type === "password" || element.autocomplete.includes("password") || !["", "none"].includes(mask);
+  const isMasked = () => !["", "none"].includes(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
+  const hints = element instanceof HTMLInputElement && element.type === "text" ? `${element.name} ${element.id} ` : "";
+  const hides = isField(element)
+    ? element.type === "password" || /passw(or)?d\b/i.test(hints + element.autocomplete) || isMasked()
+    : isEditor(element) && isMasked();
+  if (hides) passwords.add(element);
+  return passwords.has(element);
 }
 
-/** @param {Element} element @returns {Element[]} */
-function labelsOf(element) {
-  const { labels } = /** @type {HTMLInputElement} */ (element);
-  return [...(labels ?? [])];
-}
-
-/** @param {Element} element @returns {string} */
-function contentText(element) {
-  let text = "";
-  for (const child of childrenOf(element)) {
-    if (child instanceof Text) text += child.data;
-    if (!(child instanceof Element) || child.matches(OWN_CONTENT)) continue;
-    const style = getComputedStyle(child);
-    if (isHidden(child, style) && child.localName !== "title") continue;
-    const part = child.ariaLabel ?? child.getAttribute("alt") ?? contentText(child);
-    text += style.display === "inline" && child.localName !== "br" ? part : ` ${part} `;
-  }
-  return text;
-}
-
-/** @param {Element} element @param {string} role */
-function nameOf(element, role) {
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  const referred = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
-  const sources = [
-    () => referred.flatMap((id) => root.getElementById(id) ?? []).map(contentText),
-    () => [element.ariaLabel],
-    () => (element.matches("input, select, textarea, meter, progress") ? labelsOf(element).map(contentText) : []),
-    () => [element.getAttribute("alt")],
-    () => (role === "button" && element instanceof HTMLInputElement ? [element.value || element.type] : []),
-    () => (NAMED_BY_CONTENT.has(role) ? [contentText(element)] : []),
-    () => [...element.querySelectorAll(":scope > :is(legend, caption)")].map(contentText),
-    () => [element.getAttribute("title") || element.getAttribute("placeholder")],
-  ];
-  for (const source of sources) {
-    const name = tidy(source().join(" "));
-    if (name) return name;
-  }
-  return "";
-}
-
-/** @param {string} text */
-function tidy(text) {
-  return cut(text.replace(/\s+/g, " ").trim(), LONGEST_NAME);
-}
-
-/** Half of a surrogate pair is not valid in JSON. @param {string} text @param {number} length */
-function cut(text, length) {
-  return text.slice(0, length).replace(/\p{Surrogate}/gu, "\uFFFD");
+/** It draws its text itself, as code editors do. @param {Element} element */
+function hasEditContext(element) {
+  return "editContext" in element && element.editContext !== null;
 }
 
 /** @param {Element} element @param {string} role */
@@ -155,7 +122,7 @@ function statesOf(element, role) {
   const details = element.localName === "summary" ? element.closest("details") : null;
   const expanded = details ? String(details.open) : element.ariaExpanded;
   const states = {
-    DISABLED: element.matches(":disabled, [aria-disabled=true], [aria-disabled=true] *"),
+    DISABLED: is(element, ":disabled, [aria-disabled=true], [aria-disabled=true] *"),
     FOCUSED: element === focusedElement(),
     CHECKABLE: checked !== null,
     CHECKED: checked === "true",
@@ -168,5 +135,5 @@ function statesOf(element, role) {
     DEFAULT: role === "button" && element.matches(":default"),
     EDITABLE: role === "combobox" && (isField(element) || isEditor(element)),
   };
-  return Object.entries(states).flatMap(([state, holds]) => (holds ? [state] : []));
+  return Object.keys(states).filter((state) => states[/** @type {keyof typeof states} */ (state)]);
 }

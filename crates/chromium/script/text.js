@@ -2,9 +2,6 @@
 
 /** @typedef {{ text: string, node: Node }} Piece Part of an editor's text. A line break has the node after it. */
 
-/** The paths that we gave, since a page is told only the files' names. @type {WeakMap<File, string>} */
-const filePaths = new WeakMap();
-
 /** @param {Element} editor */
 function piecesOf(editor) {
   /** @type {Piece[]} */
@@ -22,12 +19,14 @@ function piecesOf(editor) {
       const isIndentation =
         /^\s*\n\s*$/.test(node.data) && !hasArea(boxOf(rangeOver(node, node).getBoundingClientRect()));
       // Editors type a space that would collapse as a no-break space.
-      if (!isIndentation) add(node, node.data.replaceAll("\u00A0", " "));
+      if (!isIndentation) add(node, node.data.replaceAll("\u00A0", " ").replaceAll("\uFEFF", ""));
     } else if (node instanceof HTMLBRElement) {
       add(node, "");
       endsLine = true;
     } else if (node instanceof Element) {
-      const { display } = getComputedStyle(node);
+      const { display, pointerEvents } = getComputedStyle(node);
+      const isPlaceholder = pointerEvents === "none" && is(node, "[contenteditable=false]");
+      if (isPlaceholder) return;
       const isBlock = !display.startsWith("inline") && display !== "none";
       endsLine ||= isBlock && pieces.length > 0;
       if (display !== "none") node.childNodes.forEach(visit);
@@ -40,10 +39,9 @@ function piecesOf(editor) {
 
 /** @param {Element} element @param {string} role @returns {string | undefined} */
 function shownValue(element, role) {
-  if (isPassword(element) || ["button", "checkbox", "radio", "list"].includes(role)) return undefined;
-  if (element instanceof HTMLInputElement && element.files) {
-    return [...element.files].map((file) => filePaths.get(file) ?? file.name).join("\n");
-  }
+  if (isPassword(element) || hasEditContext(element) || ["button", "checkbox", "radio", "list"].includes(role))
+    return undefined;
+  if (element instanceof HTMLInputElement && element.files) return chosenFiles(element);
   if (isField(element)) return element.value;
   if (element instanceof HTMLSelectElement) return element.selectedOptions[0]?.label ?? "";
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
@@ -96,12 +94,24 @@ function placeAfter(editor, units) {
   return [editor, editor.childNodes.length];
 }
 
-/** Focuses a field and selects part of it. @param {string} id @param {"all" | "end" | "same" | number[]} part */
-function selectText(id, part) {
+/**
+ * Focuses a field and selects part of it. False if only keys can select there.
+ * @param {string} id @param {"all" | "end" | "same" | number[]} part
+ */
+async function selectText(id, part) {
   const element = elementOf(id);
-  if (!isField(element) && !element.isContentEditable) throw new Refusal("denied", "it takes no typed text");
-  const wanted = part === "same" ? selection(id) : part;
-  focusOn(id);
+  const hasOffsets = isField(element) ? element.selectionStart !== null : element.isContentEditable;
+  if (!hasOffsets && !isField(element) && !hasEditContext(element))
+    throw new Refusal("denied", "it takes no typed text");
+  if (!hasOffsets && Array.isArray(part)) throw new Refusal("denied", "it tells no selection; use `set`, or `key`");
+  const wanted = part === "same" && hasOffsets ? selection(id) : part;
+  await focusOn(id);
+  if (hasOffsets) select(element, wanted);
+  return hasOffsets;
+}
+
+/** @param {HTMLElement} element @param {string | number[]} wanted */
+function select(element, wanted) {
   if (typeof wanted === "string") {
     if (isField(element)) element.select();
     else getSelection()?.selectAllChildren(element);
@@ -110,7 +120,6 @@ function selectText(id, part) {
   }
   const characters = [...(shownValue(element, roleOf(element)) ?? "")];
   const [start, end] = wanted.map((count) => characters.slice(0, count).join("").length);
-  if (!isField(element)) getSelection()?.setBaseAndExtent(...placeAfter(element, start), ...placeAfter(element, end));
-  else if (element.selectionStart !== null) element.setSelectionRange(start, end);
-  else selectText(id, start === 0 && end > 0 ? "all" : "end");
+  if (isField(element)) element.setSelectionRange(start, end);
+  else getSelection()?.setBaseAndExtent(...placeAfter(element, start), ...placeAfter(element, end));
 }

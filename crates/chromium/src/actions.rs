@@ -1,18 +1,23 @@
 //! Delivers each action to a page, by one route.
 
 use std::path::Path;
+use std::time::Duration;
 
 use quiethand_model::{
-    Action, Button, Chord, Delivery, ErrorKind, Insertion, Key, NamedKey, Point, Request, Result, Role, States,
+    Action, Button, Chord, Delivery, ErrorKind, Insertion, Key, Modifiers, NamedKey, Point, Request, Result, Role,
     Technique,
 };
-use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::frame::{Frame, Located, Node};
 use crate::layout::{Placement, Spot};
 use crate::session::{Command, outcome};
 use crate::{keys, pointer};
+
+/// A page that has begun to navigate answers only once that is done.
+const TIME_TO_REPORT: Duration = Duration::from_millis(100);
 
 /// How an element's value or choice is changed.
 #[derive(PartialEq, Deserialize)]
@@ -24,10 +29,21 @@ enum Kind {
     Operated,
 }
 
+/// What typed text takes the place of.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Part {
+    All,
+    End,
+    /// The selection.
+    Same,
+}
+
 pub struct Gesture<'a> {
     pub request: Request<'a>,
     pub top: Frame,
-    pub located: Option<Located>,
+    /// The request's element, or else the page's root.
+    pub located: Located,
     /// Known if the request has a point in it.
     pub placement: Option<Placement>,
 }
@@ -40,7 +56,7 @@ impl Gesture<'_> {
         self.top.session.emulate_focus(true)?;
         let role = self.request.element.map(|element| element.role);
         match self.request.action {
-            Action::Click | Action::Select if self.is(Kind::Assigned)? && role == Some(Role::ListItem) => {
+            Action::Click | Action::Select if role == Some(Role::ListItem) && self.is(Kind::Assigned)? => {
                 self.assign("")
             }
             // A click on a tree item selects or opens it.
@@ -56,17 +72,20 @@ impl Gesture<'_> {
             Action::Scroll(direction, notches) => {
                 Ok(self.input("DevTools wheel", pointer::wheel(self.spot(false)?, *direction, *notches)))
             }
-            Action::Drag(to) => pointer::drag(&self.top, self.frame(), self.spot(false)?, self.spot_at(*to)?),
+            Action::Drag(to) => {
+                let (from, to) = (self.spot(false)?, self.spot_at(*to)?);
+                self.watched(false, || pointer::drag(&self.top, &self.node().frame, from, to).into())
+            }
             Action::Key(chord) => self.key(*chord),
             Action::DismissMenu => self.key(NamedKey::Escape.into()),
-            Action::Insert(text, Insertion::AtEnd) => self.replace("end", text),
-            Action::Insert(text, Insertion::AtSelection) => self.replace("same", text),
+            Action::Insert(text, Insertion::AtEnd) => self.replace(Part::End, text),
+            Action::Insert(text, Insertion::AtSelection) => self.replace(Part::Same, text),
             Action::SetValue(paths) if self.is(Kind::File)? => self.choose_files(paths),
             Action::SetValue(value) if self.is(Kind::Assigned)? => self.assign(value),
             Action::SetValue(_) if role == Some(Role::Slider) => {
                 Err(ErrorKind::Denied.because("the page draws this slider itself; use `key` with arrows, or `drag`"))
             }
-            Action::SetValue(text) => self.node().and_then(|_| self.replace("all", text)),
+            Action::SetValue(text) => self.replace(Part::All, text),
             Action::Focus => self.by_script("DOM focus", "focusOn", &[]),
             Action::SelectText(range) => {
                 self.by_script("DOM selection", "selectText", &[json!([range.start, range.end])])
@@ -75,17 +94,12 @@ impl Gesture<'_> {
         }
     }
 
-    fn node(&self) -> Result<&Node> {
-        let node = self.located.as_ref().map(|located| &located.node);
-        node.ok_or_else(|| ErrorKind::Denied.because("that needs an element of the page; give a `target`"))
-    }
-
-    fn frame(&self) -> &Frame {
-        self.node().map_or(&self.top, |node| &node.frame)
+    fn node(&self) -> &Node {
+        &self.located.node
     }
 
     fn is(&self, kind: Kind) -> Result<bool> {
-        self.node().map_or(Ok(false), |node| Ok(node.ask::<Kind>("kindOf", &[])? == kind))
+        Ok(self.node().ask::<Kind>("kindOf", &[])? == kind)
     }
 
     fn input(&self, technique: Technique, commands: impl IntoIterator<Item = Command>) -> Delivery {
@@ -93,9 +107,9 @@ impl Gesture<'_> {
     }
 
     fn by_script(&self, technique: Technique, request: &str, arguments: &[Value]) -> Result<Delivery> {
-        match self.node()?.ask(request, arguments) {
+        match self.node().ask::<IgnoredAny>(request, arguments) {
             Err(refusal) if refusal.kind == ErrorKind::Denied => Err(refusal),
-            answered => Ok(outcome(technique, answered)),
+            answered => Ok(outcome(technique, answered.map(drop))),
         }
     }
 
@@ -110,53 +124,82 @@ impl Gesture<'_> {
 
     /// Where the pointer reaches the element, in the top frame. One under an overlay is refused.
     fn spot(&self, presses: bool) -> Result<Spot> {
-        let frames = self.located.as_ref().map_or(&[][..], |located| &located.frames);
+        let Located { node, frames } = &self.located;
         let Some(point) = self.request.point else {
-            let inside = self.node()?.ask("aim", &[presses.into()])?;
+            let inside = node.ask("aim", &[presses.into()])?;
             return frames.iter().rev().try_fold(inside, |spot: Spot, frame| frame.ask("leaveFrame", &[json!(spot)]));
         };
         // The guards have judged the element that seems to lie there, so no other may get the press.
         let spot = self.spot_at(point)?;
-        if let Some(outermost) = frames.first().or(self.node().ok()).filter(|_| presses) {
-            outermost.ask::<()>("confirmAim", &[json!(spot), presses.into()])?;
+        if presses {
+            let inside = frames.iter().try_fold(spot, |spot, frame| frame.ask("enterFrame", &[json!(spot)]))?;
+            node.ask::<()>("confirmAim", &[json!(inside), true.into()])?;
         }
         Ok(spot)
     }
 
     fn click(&self, button: Button, count: u8) -> Result<Delivery> {
+        // Hovering may show another control at that very spot.
+        let (method, hover) = pointer::hover(self.spot(true)?);
+        self.top.session.call(method, hover)?;
         let spot = self.spot(true)?;
-        if button == Button::Right {
-            self.frame().ask::<()>("holdBackContextMenu", json!([]))?;
-        }
-        Ok(self.input("DevTools mouse", pointer::clicks(spot, button, count)))
+        self.watched(true, || self.input("DevTools mouse", pointer::clicks(spot, button, count)))
     }
 
     fn key(&self, chord: Chord) -> Result<Delivery> {
-        let has_focus = self.request.element.is_none_or(|element| element.is(States::FOCUSED));
-        if !has_focus {
-            self.node()?.ask::<()>("focusOn", &[])?;
+        if self.request.element.is_some() {
+            self.node().ask::<()>("prepareKey", &[keys::opens_picker(chord).into()])?;
         }
-        if matches!(chord.key, Key::Named(NamedKey::Menu) | Key::Function(10)) {
-            self.frame().ask::<()>("holdBackContextMenu", json!([]))?;
+        self.watched(false, || self.input("DevTools key", keys::stroke(chord)))
+    }
+
+    /// Meanwhile the browser's own menu and file chooser are held back, and a press that misses is cancelled.
+    fn watched(&self, presses: bool, send: impl FnOnce() -> Delivery) -> Result<Delivery> {
+        const INTERCEPT: &str = "Page.setInterceptFileChooserDialog";
+        let mut node = self.node().clone();
+        node.ask::<()>("beginGesture", &[presses.into()])?;
+        node.frame.session.call(INTERCEPT, json!({ "enabled": true }))?;
+        let delivery = send();
+        node.frame.session = node.frame.session.within(TIME_TO_REPORT);
+        let Frame { session, .. } = &node.frame;
+        let _ = session.send((INTERCEPT, json!({ "enabled": false })));
+        // The element may be gone by now, so the frame is asked.
+        if let Err(miss) = node.frame.try_ask::<()>("endGesture", &json!([]))
+            && miss.kind == ErrorKind::Denied
+        {
+            return Err(miss);
         }
-        Ok(self.input("DevTools key", keys::stroke(chord)))
+        if let Some(input) = session.known(|target| target.chooser.take()) {
+            // Without it the step ends with no effect seen, which is so.
+            let _ = self.node().frame.hand_in("adoptChooser", input);
+        }
+        Ok(delivery)
     }
 
     /// Types over a part of the text, as an input method does.
-    fn replace(&self, part: &str, text: &str) -> Result<Delivery> {
-        self.node()?.ask::<()>("selectText", &[part.into()])?;
+    fn replace(&self, part: Part, text: &str) -> Result<Delivery> {
+        let is_selected: bool = self.node().ask("selectText", &[json!(part)])?;
+        let selecting = match part {
+            Part::All if !is_selected => Some(Key::Char('a')),
+            Part::End if !is_selected => Some(Key::Named(NamedKey::End)),
+            _ => None,
+        };
+        let selecting = selecting.into_iter().flat_map(|key| keys::stroke(Chord { modifiers: Modifiers::CTRL, key }));
         Ok(match text {
-            "" if part == "all" => self.input("DevTools key", keys::stroke(NamedKey::Backspace.into())),
-            _ => self.input("DevTools text", [("Input.insertText", json!({ "text": text }))]),
+            "" if part == Part::All => {
+                self.input("DevTools key", selecting.chain(keys::stroke(NamedKey::Backspace.into())))
+            }
+            _ => self.input("DevTools text", selecting.chain([("Input.insertText", json!({ "text": text }))])),
         })
     }
 
     /// One path a line.
     fn choose_files(&self, paths: &str) -> Result<Delivery> {
-        let (node, paths) = (self.node()?, Vec::from_iter(paths.lines()));
+        let (node, paths) = (self.node(), Vec::from_iter(paths.lines()));
         if let Some(path) = paths.iter().find(|path| !(Path::new(path).is_absolute() && Path::new(path).is_file())) {
             return Err(ErrorKind::NotFound.because(format!("{path:?} is no file; give its full path")));
         }
+        node.ask::<()>("refuseOverlay", &[])?;
         let chosen = node.call("DOM.setFileInputFiles", json!({ "files": paths }));
         Ok(outcome("DevTools files", chosen.and_then(|_| node.ask("notePaths", &[json!(paths)]))))
     }

@@ -11,11 +11,13 @@ use quiethand_model::{
 use serde_json::json;
 
 use crate::actions::Gesture;
+use crate::around::Around;
 use crate::frame::{Frame, Located, is_in_page};
 use crate::layout::{Geometry, Placement};
-use crate::matching::Pages;
+use crate::link::broken;
+use crate::matching::{Pages, TOOLKIT};
 use crate::session::Session;
-use crate::{capture, tree};
+use crate::{capture, keys, no_script, tree};
 
 /// For telling a frozen page from one behind a dialog that opened before we connected.
 const TIME_TO_EXPLAIN: Duration = Duration::from_millis(300);
@@ -38,38 +40,41 @@ impl WithPages {
         Frame::top(&self.page(window, deadline)?)?.locate(key)
     }
 
-    /// The bars and bubbles of the browser. A page can be used without them.
-    fn surroundings(&self, window: &Window, deadline: Deadline) -> Vec<Element> {
-        self.platform.tree_around_pages(window, deadline).map(|tree| tree.elements).unwrap_or_default()
+    fn around(&self, window: &Window, deadline: Deadline) -> Around {
+        Around::read(&*self.platform, window, deadline)
     }
 
     fn placement(&self, window: &Window, top: &Frame) -> Result<Placement> {
-        Ok(Geometry::of(top)?.place(window, &self.surroundings(window, top.session.deadline)).0)
+        Ok(Geometry::of(top)?.place(window, &self.around(window, top.session.deadline).0.elements).0)
     }
 
     fn whole_tree(&self, window: &Window, page: &Session) -> Result<Tree> {
-        let mut around = self.surroundings(window, page.deadline);
-        if has_own_dialog(&around) {
-            return Ok(Tree { elements: around, gap: Some("the page is behind a dialog of the browser's".into()) });
+        // Two processes answer, so both are asked at once. Behind a dialog the page never does, and is not waited for.
+        let asked = page.clone();
+        let reading = std::thread::Builder::new().spawn(move || tree::read(&asked)).map_err(broken)?;
+        let mut around = self.around(window, page.deadline);
+        if around.has_dialog() {
+            return Ok(Tree { gap: Some("the page is behind a dialog of the browser's".into()), ..around.0 });
         }
         // Another page in the window, such as a side panel, is the platform's to read.
-        if around.iter().filter(|element| element.role == Role::Document).count() > 1 {
-            around = self.platform.tree(window, page.deadline)?.elements;
+        if around.count(Role::Document) > 1 {
+            around = Around(self.platform.tree(window, page.deadline)?);
         }
-        let top = Frame::top(page)?;
-        let (placement, index) = Geometry::of(&top)?.place(window, &around);
-        let Tree { mut elements, gap } = tree::read(&top, placement)?;
-        let replaced = index.map_or(around.len()..around.len(), |index| tree::subtree(&around, index));
-        let depth = index.map_or(0, |index| around[index].depth);
-        elements.iter_mut().for_each(|element| element.depth += depth);
-        // A page keeps its focused element while the address bar has the keys, and the guards must see only one.
-        let is_in_bars = |(index, element): (usize, &Element)| {
-            element.is(States::FOCUSED) && element.role == Role::Edit && !replaced.contains(&index)
-        };
-        let unfocused = if around.iter().enumerate().any(is_in_bars) { &mut elements } else { &mut around };
-        unfocused.iter_mut().for_each(|element| element.states -= States::FOCUSED);
-        around.splice(replaced, elements);
-        Ok(Tree { elements: around, gap })
+        let (tree, geometry) = reading.join().map_err(|_| broken("the page's reader failed"))??;
+        Ok(around.holding(window, tree, &geometry))
+    }
+
+    fn without_page(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
+        let tree = self.platform.tree(window, deadline)?;
+        let lost =
+            self.pages.has_matched(window).then(|| "the page has crashed, or cannot be reached by DevTools".into());
+        Ok(Tree { gap: tree.gap.or(lost), ..tree })
+    }
+
+    /// Keys that go to a page never reach its browser.
+    fn is_browsers_shortcut(&self, Request { window, action, deadline, .. }: Request) -> bool {
+        matches!(action, Action::Key(chord) if keys::is_browsers(*chord))
+            && self.around(window, deadline).count(Role::TabList) > 0
     }
 
     /// `None` if it is for the platform.
@@ -84,6 +89,9 @@ impl WithPages {
         if let Some(dialog) = page.dialog() {
             return dialog.deliver(&page, request).map(Some);
         }
+        if self.is_browsers_shortcut(request) {
+            return Ok(Some(self.platform.deliver(Request { element: None, ..request })));
+        }
         let top = Frame::top(&page)?;
         let has_points = point.is_some() || matches!(request.action, Action::Drag(_));
         let placement = has_points.then(|| self.placement(window, &top)).transpose()?;
@@ -93,7 +101,10 @@ impl WithPages {
         {
             return Ok(None);
         }
-        let located = element.map(|element| top.clone().locate(&element.key)).transpose()?;
+        let located = match element {
+            Some(element) => top.clone().locate(&element.key)?,
+            None => Located { node: top.root()?, frames: Vec::new() },
+        };
         let gesture = Gesture { request, top, located, placement };
         // On X11, a press makes a browser that knows it is in the background ask for the person's focus.
         Ok(Some(self.platform.while_seeming_active(window, deadline, &|| gesture.deliver().into())))
@@ -108,32 +119,21 @@ impl WithPages {
     }
 }
 
-/// A dialog of the browser's, and not one in a page.
-fn has_own_dialog(native: &[Element]) -> bool {
-    let mut index = 0;
-    while let Some(element) = native.get(index) {
-        match element.role {
-            Role::Dialog => return true,
-            Role::Document => index = tree::subtree(native, index).end,
-            _ => index += 1,
-        }
-    }
-    false
-}
-
 impl Content for WithPages {
     fn probe(&self, window: &Window, deadline: Deadline) -> Result<()> {
         let Some(page) = self.pages.of(window, deadline)? else { return self.platform.probe(window, deadline) };
         let is_behind_dialog =
-            || page.dialog().is_some() || has_own_dialog(&self.surroundings(window, Deadline::after(TIME_TO_EXPLAIN)));
+            || page.dialog().is_some() || self.around(window, Deadline::after(TIME_TO_EXPLAIN)).has_dialog();
         match page.call("Runtime.evaluate", json!({ "expression": "0" })) {
-            Err(error) if error.kind == ErrorKind::NotResponding && !is_behind_dialog() => Err(error),
+            Err(error) if error.kind == ErrorKind::NotResponding && !page.has_crashed() && !is_behind_dialog() => {
+                Err(error)
+            }
             _ => Ok(()),
         }
     }
 
     fn tree(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
-        let Some(page) = self.pages.of(window, deadline)? else { return self.platform.tree(window, deadline) };
+        let Some(page) = self.pages.of(window, deadline)? else { return self.without_page(window, deadline) };
         let dialog = || page.dialog().map(|dialog| dialog.tree());
         dialog().map_or_else(|| self.whole_tree(window, &page).or_else(|error| dialog().ok_or(error)), Ok)
     }
@@ -181,6 +181,14 @@ impl Content for WithPages {
         Ok(start..end)
     }
 
+    fn vet(&self, request: Request) -> Result<()> {
+        match request.element {
+            _ if request.window.toolkit != TOOLKIT => Ok(()),
+            Some(element) if is_in_page(&element.key) => no_script::vet_in_page(request),
+            _ => no_script::vet(request, &self.around(request.window, request.deadline)),
+        }
+    }
+
     fn deliver(&self, request: Request) -> Delivery {
         self.deliver_to_page(request).map(|sent| sent.unwrap_or_else(|| self.platform.deliver(request))).into()
     }
@@ -195,14 +203,16 @@ impl Content for WithPages {
     fn capture(&self, window: &Window, deadline: Deadline) -> Result<Picture> {
         let native = self.platform.capture(window, deadline);
         let Some(page) = self.pages.of(window, deadline)?.filter(|page| page.dialog().is_none()) else { return native };
-        let around = self.surroundings(window, deadline);
-        if has_own_dialog(&around) {
+        let around = self.around(window, deadline);
+        if around.has_dialog() {
             return native;
         }
         page.emulate_focus(true)?;
         let geometry = Geometry::of(&Frame::top(&page)?)?;
         match capture::page(&page) {
-            Ok(shot) => Ok(capture::lay_over(native.ok(), &shot, geometry.place(window, &around).0.area, window)),
+            Ok(shot) => {
+                Ok(capture::lay_over(native.ok(), &shot, geometry.place(window, &around.0.elements).0.area, window))
+            }
             Err(_) if geometry.is_visible => native,
             Err(error) => Err(error),
         }

@@ -9,6 +9,7 @@ use serde_json::json;
 use crate::frame::KEY_ROOT;
 use crate::session::{Session, outcome};
 
+const ANSWER: &str = "answer";
 const ACCEPT: &str = "accept";
 const DISMISS: &str = "dismiss";
 
@@ -26,8 +27,9 @@ pub enum Kind {
 pub struct Dialog {
     pub r#type: Kind,
     pub message: String,
-    #[serde(default)]
-    pub default_prompt: String,
+    /// What OK will give a prompt.
+    #[serde(default, rename = "defaultPrompt")]
+    pub answer: String,
     /// Keeps a key from answering the next dialog.
     #[serde(skip)]
     pub serial: u64,
@@ -49,11 +51,11 @@ impl Dialog {
             Kind::Prompt => ("Prompt", "OK"),
             Kind::BeforeUnload => ("Leave the page and discard changes?", "Leave"),
         };
-        let answer = part("answer", Role::Edit, "Answer", States::READ_ONLY);
+        let answer = part(ANSWER, Role::Edit, "Answer", States::empty());
         let parts = [
             Some(part("whole", Role::Dialog, title, States::empty())),
             Some(part("message", Role::Text, &self.message, States::empty())),
-            (self.r#type == Kind::Prompt).then(|| Element { value: Some(self.default_prompt.clone()), ..answer }),
+            (self.r#type == Kind::Prompt).then(|| Element { value: Some(self.answer.clone()), ..answer }),
             Some(part(ACCEPT, Role::Button, accept, States::DEFAULT | States::FOCUSED)),
             (self.r#type != Kind::Alert).then(|| part(DISMISS, Role::Button, "Cancel", States::empty())),
         ];
@@ -63,14 +65,27 @@ impl Dialog {
 
     pub fn deliver(&self, page: &Session, request: Request) -> Result<Delivery> {
         let is = |part| request.element.is_some_and(|element| element.key == self.key(part));
+        match request.action {
+            Action::SetValue(text) if is(ANSWER) => return fill_in(page, text.clone()),
+            Action::Insert(text, _) if is(ANSWER) => return fill_in(page, self.answer.clone() + text),
+            _ => {}
+        }
         let is_key = |key: NamedKey| *request.action == Action::Key(key.into());
         let presses = *request.action == Action::Click || is_key(NamedKey::Enter) || is_key(NamedKey::Space);
-        let accept = presses && is(ACCEPT);
+        let accept = (presses && is(ACCEPT)) || (is_key(NamedKey::Enter) && is(ANSWER));
         if !(accept || (presses && is(DISMISS)) || is_key(NamedKey::Escape)) {
             return Err(ErrorKind::Denied.because("the page waits for its dialog; click one of that dialog's buttons"));
         }
-        let answer = json!({ "accept": accept, "promptText": self.default_prompt });
+        let answer = json!({ "accept": accept, "promptText": self.answer });
         let sent = page.send(("Page.handleJavaScriptDialog", answer));
         Ok(outcome("DevTools dialog", sent.and_then(|sent| sent.answer(None, page.deadline)).map(drop)))
     }
+}
+
+/// The protocol takes a prompt's text only together with its OK.
+fn fill_in(page: &Session, answer: String) -> Result<Delivery> {
+    let filled = page.known(|page| page.dialog.as_mut().map(|dialog| dialog.answer = answer));
+    filled
+        .map(|()| Delivery::Handled("DevTools dialog"))
+        .ok_or_else(|| ErrorKind::Gone.because("the dialog has closed"))
 }

@@ -4,12 +4,12 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 use std::sync::Arc;
 
-use quiethand_model::{App, Deadline, ErrorKind, LaunchOptions, Launched, Launcher, Result};
+use quiethand_model::{App, Deadline, ErrorKind, LaunchOptions, Launched, Launcher, Result, System, Window};
 
-use crate::endpoint;
+use crate::{no_script, profile};
 
-const BROWSERS: [&str; 8] =
-    ["brave", "chrome", "chromium", "google-chrome", "microsoft-edge", "msedge", "opera", "vivaldi"];
+const CHROMES: [&str; 2] = ["chrome", "google-chrome"];
+const BROWSERS: [&str; 6] = ["brave", "chromium", "microsoft-edge", "msedge", "opera", "vivaldi"];
 const WHILE_COVERED: [&str; 4] = [
     "--force-renderer-accessibility",
     "--disable-backgrounding-occluded-windows",
@@ -20,10 +20,15 @@ const DISABLE_FEATURES: &str = "--disable-features=";
 /// Steam takes no port, and opens this one.
 const STEAM_PORT: u16 = 8080;
 
-pub struct WithFlags(pub Arc<dyn Launcher>);
+pub struct WithFlags {
+    pub platform: Arc<dyn Launcher>,
+    pub system: Arc<dyn System>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Family {
+    /// Google's own build.
+    Chrome,
     Chromium,
     Steam,
     Other,
@@ -31,41 +36,68 @@ enum Family {
 
 impl Launcher for WithFlags {
     fn find(&self, name: &str, deadline: Deadline) -> Result<App> {
-        self.0.find(name, deadline)
+        no_script::refuse_address(name)?;
+        self.platform.find(name, deadline)
     }
 
     fn start(&self, app: &App, options: &LaunchOptions, deadline: Deadline) -> Result<Box<dyn Launched>> {
-        let (flags, port) = match (family(app), options.devtools) {
-            (Family::Other | Family::Steam, false) => return self.0.start(app, options, deadline),
-            (Family::Other, true) => {
-                return Err(ErrorKind::Unsupported.because(
-                    "that is not known to be Chromium-based; if it is, give --remote-debugging-port=0 in `args`, \
-                    and leave out `devtools`",
-                ));
-            }
-            (Family::Steam, true) => (vec!["-cef-enable-debugging".to_owned()], Some(STEAM_PORT)),
-            (Family::Chromium, devtools) => {
-                let port = devtools.then(free_port).transpose()?;
-                let opening = port.map(|port| format!("--remote-debugging-port={port}"));
-                (WHILE_COVERED.map(String::from).into_iter().chain(opening).collect(), port)
-            }
-        };
+        let (flags, port) = flags_for(app, options)?;
         // The shell opens a document by its own command line, which takes no flags.
-        let by_shell = cfg!(windows) && app.document.is_some() && port.is_none();
-        if by_shell {
-            return self.0.start(app, options, deadline);
+        if flags.is_empty() || (cfg!(windows) && app.document.is_some() && port.is_none()) {
+            return self.platform.start(app, options, deadline);
         }
-        let given = app.args.iter().chain(&options.args).chain(&app.document).cloned();
-        let options = LaunchOptions { args: with_features_joined(flags.into_iter().chain(given)), ..options.clone() };
-        let inner = self.0.start(&App { args: Vec::new(), document: None, ..app.clone() }, &options, deadline)?;
-        Ok(Box::new(Launch { inner, port }))
+        let args = with_features_joined(flags.into_iter().chain(arguments(app, options).cloned()));
+        let bare = App { args: Vec::new(), document: None, ..app.clone() };
+        let inner = self.platform.start(&bare, &LaunchOptions { args, ..options.clone() }, deadline)?;
+        Ok(Box::new(Launch { inner, port, system: self.system.clone() }))
     }
 
-    fn may_restart(&self, app: &App) -> Result<()> {
-        if family(app) == Family::Steam {
-            return Err(ErrorKind::Denied.because("closing Steam would end a running game; ask the user to quit it"));
+    fn is_instance(&self, app: &App, options: &LaunchOptions, window: &Window) -> bool {
+        let is_rival = |other: &Window| other.process == window.process && other.pid != window.pid;
+        let is_only_instance = || self.system.windows().is_ok_and(|all| !all.iter().any(is_rival));
+        let wanted = profile::named_in(arguments(app, options));
+        wanted.is_none_or(|wanted| profile::is_used_by(wanted, window.pid, is_only_instance()))
+    }
+
+    fn may_restart(&self, app: &App, options: &LaunchOptions) -> Result<()> {
+        refuse_restart(app, options).and_then(|()| self.platform.may_restart(app, options))
+    }
+}
+
+fn arguments<'a>(app: &'a App, options: &'a LaunchOptions) -> impl Iterator<Item = &'a String> {
+    app.args.iter().chain(&options.args).chain(&app.document)
+}
+
+/// Also where the start that follows would be refused.
+fn refuse_restart(app: &App, options: &LaunchOptions) -> Result<()> {
+    if family(app) == Family::Steam {
+        return Err(ErrorKind::Denied.because("closing Steam would end a running game; ask the user to quit it"));
+    }
+    flags_for(app, options).map(drop)
+}
+
+/// With the DevTools port that they open.
+fn flags_for(app: &App, options: &LaunchOptions) -> Result<(Vec<String>, Option<u16>)> {
+    let family = family(app);
+    if family != Family::Other {
+        arguments(app, options).try_for_each(|argument| no_script::refuse_argument(argument))?;
+    }
+    match (family, options.devtools) {
+        (Family::Other | Family::Steam, false) => Ok((Vec::new(), None)),
+        (Family::Other, true) => Err(ErrorKind::Unsupported.because(
+            "that is not known to be Chromium-based; if it is, launch its own executable, beside its resources.pak",
+        )),
+        (Family::Steam, true) => Ok((vec!["-cef-enable-debugging".to_owned()], Some(STEAM_PORT))),
+        (Family::Chrome, true) if profile::named_in(arguments(app, options)).is_none() => Err(ErrorKind::Denied
+            .because(
+                "Chrome opens no DevTools port on its default profile, and quiethand never copies that; give \
+            --user-data-dir=FOLDER in `args` for a separate one, or leave out `devtools`",
+            )),
+        (Family::Chrome | Family::Chromium, devtools) => {
+            let port = devtools.then(free_port).transpose()?;
+            let opening = port.map(|port| format!("--remote-debugging-port={port}"));
+            Ok((WHILE_COVERED.map(String::from).into_iter().chain(opening).collect(), port))
         }
-        self.0.may_restart(app)
     }
 }
 
@@ -76,6 +108,8 @@ fn family(app: &App) -> Family {
         |known: &&str| name.strip_prefix(*known).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
     if name == "steam" {
         Family::Steam
+    } else if CHROMES.iter().any(is_browser) {
+        Family::Chrome
     } else if BROWSERS.iter().any(is_browser) || has_resources(program) {
         Family::Chromium
     } else {
@@ -112,6 +146,7 @@ fn with_features_joined(args: impl Iterator<Item = String>) -> Vec<String> {
 struct Launch {
     inner: Box<dyn Launched>,
     port: Option<u16>,
+    system: Arc<dyn System>,
 }
 
 impl Launched for Launch {
@@ -124,15 +159,23 @@ impl Launched for Launch {
     }
 
     fn notes(&self) -> Vec<String> {
-        let note = self.port.map(|port| match endpoint::connect(port) {
-            Ok(_) => {
+        // Another program may listen there, above all on Steam's port.
+        let is_open = |port| {
+            let windows = self.system.windows().unwrap_or_default();
+            let mut own = windows.iter().filter(|window| self.owns(window.pid));
+            own.any(|window| self.system.listening_ports(window.pid).contains(&port))
+        };
+        let note = self.port.map(|port| match (is_open(port), port) {
+            (true, _) => {
                 format!("DevTools is open on 127.0.0.1:{port} until it quits; other local programs can reach it too")
             }
-            Err(_) => {
-                "no DevTools port opened. A running instance keeps its settings: add `restart`. Chrome refuses a \
-                port on its default profile: give --user-data-dir=FOLDER in `args`, for a separate one"
-                    .to_owned()
-            }
+            (false, STEAM_PORT) => format!(
+                "Steam has opened no DevTools port yet; it does only as it starts, if port {port} is free. Other local \
+                programs can then reach it too"
+            ),
+            (false, _) => "no DevTools port opened. A running instance keeps its settings: add `restart`. Some \
+                browsers refuse a port on their default profile: give --user-data-dir=FOLDER in `args`"
+                .to_owned(),
         });
         self.inner.notes().into_iter().chain(note).collect()
     }
@@ -141,6 +184,37 @@ impl Launched for Launch {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn named(program: &str) -> App {
+        App { program: Some(program.into()), ..App::default() }
+    }
+
+    fn with_devtools(args: &[&str]) -> LaunchOptions {
+        LaunchOptions { args: args.iter().map(|arg| arg.to_string()).collect(), devtools: true, private: false }
+    }
+
+    #[test]
+    fn a_port_is_opened_only_on_request() {
+        let (flags, port) = flags_for(&named("msedge.exe"), &LaunchOptions::default()).unwrap();
+        assert_eq!((flags, port), (WHILE_COVERED.map(String::from).to_vec(), None));
+        let (flags, port) = flags_for(&named("msedge.exe"), &with_devtools(&[])).unwrap();
+        assert_eq!(flags.last(), Some(&format!("--remote-debugging-port={}", port.unwrap())));
+    }
+
+    #[test]
+    fn chrome_is_not_closed_for_a_port_that_its_default_profile_refuses() {
+        let chrome = named("google-chrome-stable");
+        assert!(refuse_restart(&chrome, &with_devtools(&[])).unwrap_err().message.contains("default profile"));
+        assert_eq!(refuse_restart(&chrome, &with_devtools(&["--user-data-dir=a"])), Ok(()));
+        assert!(refuse_restart(&named("notepad.exe"), &with_devtools(&[])).is_err());
+    }
+
+    #[test]
+    fn steam_has_its_own_port_and_is_never_restarted() {
+        let (steam, options) = (named("Steam.exe"), with_devtools(&[]));
+        assert_eq!(flags_for(&steam, &options), Ok((vec!["-cef-enable-debugging".into()], Some(8080))));
+        assert!(refuse_restart(&steam, &options).unwrap_err().message.contains("game"));
+    }
 
     #[test]
     fn the_agents_features_do_not_replace_ours() {
@@ -157,7 +231,7 @@ mod tests {
             std::fs::create_dir_all(file.parent().unwrap()).unwrap();
             std::fs::write(file, "").unwrap();
         }
-        for path in ["a/editor", "a/bin/editor", "google-chrome-stable", "MSEdge.exe"] {
+        for path in ["a/editor", "a/bin/editor", "brave-browser", "MSEdge.exe"] {
             assert_eq!(family_of(path), Family::Chromium, "{path}");
         }
         assert_eq!(["b/editor", "operator", "steam.exe"].map(family_of), [Family::Other, Family::Other, Family::Steam]);

@@ -14,7 +14,7 @@ pub type Spot = [f64; 2];
 /// A corner and a size in them.
 pub type Area = [f64; 4];
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Geometry {
     /// In screen units, which neither count the display's scale nor the page's zoom.
@@ -37,9 +37,20 @@ impl Geometry {
         frame.ask("geometry", json!([]))
     }
 
+    /// With its corner at 0,0.
+    pub fn own_placement(&self) -> Placement {
+        let [width, height] = self.page.map(|length| (length * self.scale).round() as i32);
+        Placement { area: Rect { x: 0, y: 0, width, height }, scale: self.scale }
+    }
+
+    /// Of a frame that fills this area, however it is scaled.
+    pub fn filling(&self, area: Rect) -> Placement {
+        Placement { area, scale: f64::from(area.width) / self.page[0].max(1.0) }
+    }
+
     /// Also gives the index of the platform's element for the page, if it publishes one.
     pub fn place(&self, window: &Window, native: &[Element]) -> (Placement, Option<usize>) {
-        let [width, height] = self.page.map(|length| (length * self.scale).round() as i32);
+        let Rect { width, height, .. } = self.own_placement().area;
         let is_page = |area: &Rect| (area.width - width).abs().max((area.height - height).abs()) <= ROUNDING;
         let documents = native.iter().enumerate().filter(|(_, element)| element.role == Role::Document);
         let found = documents.filter_map(|(index, element)| Some((index, element.bounds.filter(is_page)?))).next();

@@ -4,6 +4,7 @@
 //! window is the platform's alone.
 
 mod actions;
+mod around;
 mod capture;
 mod content;
 mod dialog;
@@ -14,8 +15,11 @@ mod launch;
 mod layout;
 mod link;
 mod matching;
+mod no_script;
 mod pointer;
+mod profile;
 mod session;
+mod targets;
 mod tree;
 
 use std::sync::Arc;
@@ -26,7 +30,7 @@ use quiethand_model::Backend;
 pub fn wrap(platform: Backend) -> Backend {
     Backend {
         content: Arc::new(content::WithPages::new(platform.content, platform.system.clone())),
-        launcher: Arc::new(launch::WithFlags(platform.launcher)),
+        launcher: Arc::new(launch::WithFlags { platform: platform.launcher, system: platform.system.clone() }),
         ..platform
     }
 }

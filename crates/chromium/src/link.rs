@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::io;
 use std::net::{Shutdown, TcpStream};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -13,11 +14,13 @@ use serde_json::{Value, json};
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Message, WebSocket};
 
-use crate::dialog::Dialog;
+use crate::targets::{Event, Targets};
 
 /// Above the longest value that is read, with every character escaped.
 const LARGEST_MESSAGE: usize = 256 << 20;
 const TIME_TO_WRITE: Duration = Duration::from_secs(5);
+/// An unused link closes, which ends the focus that it emulated.
+const IDLE_TIME: Duration = Duration::from_secs(60);
 
 pub struct Link {
     writer: Mutex<WebSocket<TcpStream>>,
@@ -32,17 +35,14 @@ struct Inbox {
 
 #[derive(Default)]
 pub struct State {
-    /// Our session with each target.
-    pub sessions: HashMap<String, String>,
-    /// By session, as is `drags`.
-    pub dialogs: HashMap<String, Dialog>,
-    pub drags: HashMap<String, Value>,
+    pub targets: Targets,
     /// The frames that will answer a call when they next change, by that call.
-    pub watched: HashMap<u64, String>,
+    watched: HashMap<u64, String>,
     /// A slot for each call that someone still waits for.
     answers: HashMap<u64, Option<Result<Value>>>,
     wakers: Vec<Weak<Waker>>,
     calls: u64,
+    idle_from: Option<Deadline>,
     is_closed: bool,
 }
 
@@ -72,7 +72,7 @@ impl Link {
         let config = WebSocketConfig::default().max_message_size(Some(LARGEST_MESSAGE)).max_frame_size(None);
         let (reader, _) = tungstenite::client::client_with_config(url, stream, Some(config)).map_err(broken)?;
         // Windows gives each handle of a socket its own timeouts.
-        reader.get_ref().set_read_timeout(None).map_err(broken)?;
+        reader.get_ref().set_read_timeout(Some(IDLE_TIME)).map_err(broken)?;
         let stream = reader.get_ref().try_clone().map_err(broken)?;
         stream.set_write_timeout(Some(TIME_TO_WRITE)).and_then(|()| stream.set_nodelay(true)).map_err(broken)?;
         let inbox = Arc::<Inbox>::default();
@@ -89,10 +89,15 @@ impl Link {
         !self.state().is_closed
     }
 
+    pub fn is_watching(&self, frame: &str) -> bool {
+        self.state().watched.values().any(|watched| watched == frame)
+    }
+
     /// To the browser itself if there is no session.
     pub fn send(&self, session: Option<&str>, method: &str, params: Value) -> Result<Pending<'_>> {
         let mut state = self.state();
         state.calls += 1;
+        state.idle_from = Some(Deadline::after(IDLE_TIME));
         let id = state.calls;
         state.answers.insert(id, None);
         drop(state);
@@ -138,12 +143,11 @@ impl Drop for Link {
 }
 
 impl Pending<'_> {
-    /// Gives up when a dialog opens in the `page` session, since a page answers nothing behind one.
+    /// Gives up once the `page` session can no longer answer.
     pub fn answer(&self, page: Option<&str>, deadline: Deadline) -> Result<Value> {
         self.link.wait(deadline, |state| {
-            let is_paused = page.is_some_and(|page| state.dialogs.contains_key(page));
-            let paused = || Err(ErrorKind::NotResponding.because("the page waits for an answer to its dialog"));
-            state.answers.get_mut(&self.id)?.take().or_else(|| is_paused.then(paused))
+            let answer = state.answers.get_mut(&self.id)?.take();
+            answer.or_else(|| state.targets.get(page?)?.silence(deadline).map(Err))
         })
     }
 
@@ -165,19 +169,29 @@ impl Drop for Pending<'_> {
 
 impl Inbox {
     fn fill(&self, mut reader: WebSocket<TcpStream>) {
-        while let Ok(message) = reader.read() {
-            if let Ok(incoming) = serde_json::from_slice(&message.into_data()) {
-                self.state.lock().file(incoming);
-                self.changed.notify_all();
+        while !self.state.lock().is_idle() {
+            match reader.read() {
+                Ok(message) => {
+                    let Ok(incoming) = serde_json::from_slice(&message.into_data()) else { continue };
+                    self.state.lock().file(incoming);
+                    self.changed.notify_all();
+                }
+                Err(tungstenite::Error::Io(error)) if is_timeout(&error) => {}
+                Err(_) => break,
             }
         }
         self.state.lock().is_closed = true;
         self.changed.notify_all();
+        let _ = reader.get_ref().shutdown(Shutdown::Both);
     }
 }
 
+pub fn is_timeout(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)
+}
+
 impl State {
-    fn file(&mut self, Incoming { id, result, error, method, mut params, session_id }: Incoming) {
+    fn file(&mut self, Incoming { id, result, error, method, params, session_id }: Incoming) {
         if let Some(id) = id {
             if let Some(slot) = self.answers.get_mut(&id) {
                 *slot = Some(error.map_or(Ok(result), |error| Err(broken(error["message"].as_str().unwrap_or("")))));
@@ -186,18 +200,17 @@ impl State {
             }
             return;
         }
-        match method.as_str() {
-            "Page.javascriptDialogOpening" => {
-                let dialog = Dialog::deserialize(params).map(|dialog| Dialog { serial: self.calls, ..dialog });
-                self.dialogs.extend(dialog.ok().map(|dialog| (session_id, dialog)));
-            }
-            "Page.javascriptDialogClosed" => drop(self.dialogs.remove(&session_id)),
-            "Input.dragIntercepted" => drop(self.drags.insert(session_id, params["data"].take())),
-            "Target.detachedFromTarget" => self.sessions.retain(|_, session| params["sessionId"] != **session),
-            "Page.frameNavigated" | "Page.loadEventFired" => self.watched.clear(),
-            _ => return,
+        let Ok(event) = Event::deserialize(json!({ "method": method, "params": params })) else { return };
+        if matches!(event, Event::Navigated { .. }) {
+            self.watched.clear();
         }
+        self.targets.note(&session_id, event, self.calls);
         self.wake();
+    }
+
+    /// The next link would not be told of a dialog that is open.
+    fn is_idle(&self) -> bool {
+        self.idle_from.is_some_and(Deadline::has_passed) && !self.targets.has_dialog()
     }
 
     fn wake(&self) {

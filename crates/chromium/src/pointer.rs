@@ -28,7 +28,7 @@ fn press_and_release(spot: Spot, button: Button, count: u8) -> [Command; 2] {
 }
 
 pub fn clicks(spot: Spot, button: Button, count: u8) -> impl Iterator<Item = Command> {
-    [hover(spot)].into_iter().chain((1..=count).flat_map(move |count| press_and_release(spot, button, count)))
+    (1..=count).flat_map(move |count| press_and_release(spot, button, count))
 }
 
 pub fn wheel(spot: Spot, direction: Direction, notches: u32) -> [Command; 2] {
@@ -47,7 +47,6 @@ pub fn drag(top: &Frame, source: &Frame, from: Spot, to: Spot) -> Result<Deliver
     let page = &top.session;
     let call = |(method, params): Command| page.call(method, params).map(drop);
     let intercept = |enabled: bool| ("Input.setInterceptDrags", json!({ "enabled": enabled }));
-    source.ask::<()>("watchForDrag", json!([]))?;
     call(intercept(true))?;
     let carry = || {
         let [press, _] = press_and_release(from, Button::Left, 1);
@@ -56,7 +55,7 @@ pub fn drag(top: &Frame, source: &Frame, from: Spot, to: Spot) -> Result<Deliver
             let spot = [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * share);
             call(mouse("mouseMoved", spot, json!({ "button": "left", "buttons": 1 })))?;
             if source.ask("hasDragStarted", json!([]))? {
-                let data = page.link.wait(page.deadline, |state| state.drags.remove(&page.id).map(Ok))?;
+                let data = page.link.wait(page.deadline, |state| state.targets.get(&page.id)?.drag.take().map(Ok))?;
                 let event =
                     |kind| ("Input.dispatchDragEvent", json!({ "type": kind, "x": to[0], "y": to[1], "data": data }));
                 return ["dragEnter", "dragOver", "drop"].map(event).into_iter().try_for_each(call);

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::dialog::Dialog;
 use crate::link::{Link, Pending, broken};
+use crate::targets::Attached;
 
 /// After this, a page that is still busy with its input is left to the wait loop.
 const TIME_TO_HANDLE: Duration = Duration::from_millis(300);
@@ -33,19 +34,20 @@ pub fn part<T: DeserializeOwned>(mut answer: Value, pointer: &str) -> Result<T> 
     serde_json::from_value(answer.pointer_mut(pointer).map(Value::take).unwrap_or_default()).map_err(broken)
 }
 
+fn open_session(link: &Link, target: &str, deadline: Deadline) -> Result<String> {
+    let attached = link.send(None, "Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
+    let id: String = part(attached.answer(None, deadline)?, "/sessionId")?;
+    link.state().targets.add(target, &id);
+    for events in ["Inspector.enable", "Page.enable"] {
+        link.send(Some(&id), events, json!({}))?;
+    }
+    Ok(id)
+}
+
 impl Session {
     pub fn attach(link: &Arc<Link>, target: &str, deadline: Deadline) -> Result<Self> {
-        let known = link.state().sessions.get(target).cloned();
-        let id = match known {
-            Some(id) => id,
-            None => {
-                let attached =
-                    link.send(None, "Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
-                let id: String = part(attached.answer(None, deadline)?, "/sessionId")?;
-                link.send(Some(&id), "Page.enable", json!({}))?;
-                link.state().sessions.entry(target.to_owned()).or_insert(id).clone()
-            }
-        };
+        let known = link.state().targets.session_of(target);
+        let id = known.map_or_else(|| open_session(link, target, deadline), Ok)?;
         Ok(Self { link: link.clone(), target: target.to_owned(), page: id.clone(), id, deadline })
     }
 
@@ -65,8 +67,17 @@ impl Session {
         self.send((method, params))?.answer(Some(&self.page), self.deadline)
     }
 
+    /// Reads or changes what is known of this target.
+    pub fn known<T>(&self, read: impl FnOnce(&mut Attached) -> Option<T>) -> Option<T> {
+        self.link.state().targets.get(&self.id).and_then(read)
+    }
+
     pub fn dialog(&self) -> Option<Dialog> {
-        self.link.state().dialogs.get(&self.page).cloned()
+        self.known(|page| page.dialog.clone())
+    }
+
+    pub fn has_crashed(&self) -> bool {
+        self.known(|page| Some(page.has_crashed)) == Some(true)
     }
 
     /// While it is on, the page runs and paints as if it were in front. It ends with our connection.

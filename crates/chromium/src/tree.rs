@@ -3,18 +3,19 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use quiethand_model::{Element, ElementKey, ErrorKind, Items, Result, Role, States, Tree, limits};
+use quiethand_model::{Element, ElementKey, ErrorKind, Items, Rect, Result, Role, States, Tree, limits};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::frame::{Frame, Located};
-use crate::layout::{Area, Placement};
+use crate::layout::{Area, Geometry, Placement};
+use crate::session::Session;
 
 /// A frozen advertisement must not hide the page around it.
 const TIME_FOR_A_FRAME: Duration = Duration::from_secs(2);
 const DEEPEST_FRAME: usize = 8;
 
-/// `Entry` of `script/read.js`.
+/// `Entry` of `script/entry.js`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Entry {
@@ -34,9 +35,25 @@ struct Entry {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Listing {
     entries: Vec<Entry>,
     gap: Option<String>,
+    geometry: Geometry,
+    may_hide_roots: bool,
+}
+
+impl Listing {
+    fn of(frame: &Frame) -> Result<Self> {
+        let read = || frame.ask::<Self>("tree", json!([limits_for(limits::TREE_TEXT)]));
+        let mut listing = read()?;
+        // Each round opens one more level.
+        while listing.may_hide_roots && frame.open_closed_roots()? {
+            listing = read()?;
+        }
+        frame.watch()?;
+        Ok(listing)
+    }
 }
 
 impl Entry {
@@ -66,16 +83,24 @@ fn limits_for(text: usize) -> Value {
     json!({ "text": text, "elements": limits::ELEMENTS, "depth": limits::DEPTH })
 }
 
-pub fn read(top: &Frame, placement: Placement) -> Result<Tree> {
-    let mut tree = Tree::default();
-    append(&mut tree, top, placement, None)?;
-    Ok(tree)
+/// Bounds count from the page's corner.
+pub fn read(page: &Session) -> Result<(Tree, Geometry)> {
+    let top = Frame::top(page)?;
+    let mut listing = Listing::of(&top)?;
+    // A hidden page puts off what it draws.
+    if !listing.geometry.is_visible {
+        page.emulate_focus(true)?;
+        top.ask::<()>("painted", json!([]))?;
+        listing = Listing::of(&top)?;
+    }
+    let (mut tree, geometry) = (Tree::default(), listing.geometry);
+    append(&mut tree, &top, listing, geometry.own_placement(), None);
+    Ok((tree, geometry))
 }
 
 /// `holder` is the element that shows the frame.
-fn append(tree: &mut Tree, frame: &Frame, placement: Placement, holder: Option<&Element>) -> Result<()> {
-    let Listing { entries, gap } = frame.ask("tree", json!([limits_for(limits::TREE_TEXT)]))?;
-    frame.watch()?;
+fn append(tree: &mut Tree, frame: &Frame, listing: Listing, placement: Placement, holder: Option<&Element>) {
+    let Listing { entries, gap, .. } = listing;
     tree.gap = tree.gap.take().or(gap);
     for entry in entries {
         let area = placement.rect(entry.bounds);
@@ -85,21 +110,34 @@ fn append(tree: &mut Tree, frame: &Frame, placement: Placement, holder: Option<&
             element.states |= holder.states & States::OFFSCREEN;
             // Every document has a focused element, whether or not it has the focus itself.
             element.states -= States::FOCUSED - holder.states;
+            if element.role == Role::Dialog && !fills_the_page(placement.area, tree) {
+                element.role = Role::Group;
+            }
         }
         let shown = (entry.is_frame && !area.is_empty()).then(|| element.clone());
         tree.elements.push(element);
         let Some(shown) = shown else { continue };
         let has_room = frame.key.matches('/').count() < DEEPEST_FRAME && tree.elements.len() < limits::ELEMENTS;
-        let mut read_inner = || {
+        let mut read_inner = || -> Result<()> {
             let mut node = frame.node(&entry.id);
             node.frame.session = frame.session.within(TIME_FOR_A_FRAME);
-            append(tree, &node.content()?, Placement { area, ..placement }, Some(&shown))
+            let inner = node.content()?;
+            let listing = Listing::of(&inner)?;
+            let placement = listing.geometry.filling(area);
+            append(tree, &inner, listing, placement, Some(&shown));
+            Ok(())
         };
         if !has_room || read_inner().is_err() {
             tree.gap = Some("a frame of the page could not be read; look again, or work from the image".into());
         }
     }
-    Ok(())
+}
+
+/// A dialog in any smaller frame leaves the rest of the page free.
+fn fills_the_page(frame: Rect, tree: &Tree) -> bool {
+    let size = |area: Rect| i64::from(area.width) * i64::from(area.height);
+    let page = tree.elements.first().and_then(|root| root.bounds);
+    page.is_some_and(|page| page.intersection(frame).is_some_and(|shown| 2 * size(shown) > size(page)))
 }
 
 pub fn element(Located { node, .. }: &Located) -> Result<Element> {

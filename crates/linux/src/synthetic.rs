@@ -24,8 +24,9 @@ pub const SENT_CLICK: Technique = "XSendEvent click";
 pub const LEFT_BUTTON: u8 = 1;
 pub const MIDDLE_BUTTON: u8 = 2;
 /// Clicks are dated back, or a window manager would take them for the person's latest interaction
-/// and hand the focus to the dialogs that they open.
-const BACKDATING_MS: u32 = 60_000;
+/// and hand the focus to the dialogs that they open. Chromium takes two presses of one date for one,
+/// but dates anew those that are over a minute old.
+const BACKDATING_MS: u32 = 90_000;
 const DOUBLE_CLICK_MS: u32 = 520;
 const DOUBLE_CLICK_PIXELS: u32 = 8;
 /// For programs that answer no ping, and so give no sign of having read a key.

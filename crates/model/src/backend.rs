@@ -115,6 +115,11 @@ pub trait Content: Send + Sync {
     /// The selected `char`s of the element's value; empty at the caret.
     fn selection(&self, window: &Window, element: &Element, deadline: Deadline) -> Result<Range<usize>>;
 
+    /// Fails with `Denied` if the action may go by no route, real input included.
+    fn vet(&self, _request: Request) -> Result<()> {
+        Ok(())
+    }
+
     /// Sends one action, once, by the first background technique that applies. It does not wait
     /// for a dialog that the action opens.
     fn deliver(&self, request: Request) -> Delivery;

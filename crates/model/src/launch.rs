@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Deadline, Result};
+use crate::{Deadline, Result, Window};
 
 /// What a name turned out to mean.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,8 +35,13 @@ pub trait Launcher: Send + Sync {
     /// Starts it without activation. It outlives us, and inherits none of our stdio.
     fn start(&self, app: &App, options: &LaunchOptions, deadline: Deadline) -> Result<Box<dyn Launched>>;
 
-    /// Fails with `Denied` if closing the running instance now would cost the person something.
-    fn may_restart(&self, _app: &App) -> Result<()> {
+    /// Whether a window of the same program is of the instance that this launch would join.
+    fn is_instance(&self, _app: &App, _options: &LaunchOptions, _window: &Window) -> bool {
+        true
+    }
+
+    /// Fails if closing the running instance now would cost the person something, or lead to no start.
+    fn may_restart(&self, _app: &App, _options: &LaunchOptions) -> Result<()> {
         Ok(())
     }
 }

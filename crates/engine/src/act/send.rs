@@ -53,6 +53,7 @@ impl<'a> Sender<'a> {
 
     pub fn send(&mut self, watch: &mut Watch, aim: &Aim, tried: &[Technique]) -> Result<Sent> {
         self.turn.may_go_on()?;
+        self.turn.content().vet(self.turn.request(aim, tried))?;
         self.turn.indicate(&aim.window);
         let real_route = has_real_route(aim);
         if !(self.mode == Mode::Foreground && real_route) {
@@ -81,9 +82,11 @@ impl<'a> Sender<'a> {
 impl Turn<'_> {
     /// By the backend's first technique that applies and has not been tried.
     pub fn deliver(&self, aim: &Aim, tried: &[Technique]) -> quiethand_model::Result<Sent> {
+        Sent::of(self.content().deliver(self.request(aim, tried)))
+    }
+
+    fn request<'r>(&self, aim: &'r Aim, tried: &'r [Technique]) -> Request<'r> {
         let Aim { window, element, point, action } = aim;
-        let request =
-            Request { window, action, element: element.as_ref(), point: *point, tried, deadline: self.long_deadline() };
-        Sent::of(self.content().deliver(request))
+        Request { window, action, element: element.as_ref(), point: *point, tried, deadline: self.long_deadline() }
     }
 }

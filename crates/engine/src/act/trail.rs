@@ -65,7 +65,8 @@ impl Trail {
 
     /// Says so if a target that was not found is behind the dialog.
     pub fn explain(&self, turn: &Turn, scene: &Scene, target: Option<&Target>, refusal: Refusal) -> Refusal {
-        let (Some(target), Reason::NotFound, Ok(view)) = (target, refusal.reason, scene.active_view()) else {
+        let (Some(target), Reason::NotFound | Reason::Stale, Ok(view)) = (target, refusal.reason, scene.active_view())
+        else {
             return refusal;
         };
         let behind = self.ids.iter().filter(|id| **id != view.window.id).filter_map(|id| scene.inventory.get(*id));
@@ -75,9 +76,15 @@ impl Trail {
             (Some(inner), Target::Described(wanted)) => {
                 (element_name(inner), view.elements.iter().any(wanted.matcher()))
             }
+            (Some(inner), _) => (element_name(inner), false),
+            _ if refusal.reason == Reason::Stale => return refusal,
             _ => (window_name(&view.window), behind.filter_map(|window| turn.view(window).ok()).any(has_target)),
         };
         match (is_behind, view.window.modal || view.inner_dialog().is_some()) {
+            // A browser publishes nothing of what lies behind a page's dialog.
+            (false, _) if view.inner_dialog().is_some() => {
+                refusal.reason.because(format!("{}; it may be behind the modal {dialog}", refusal.message))
+            }
             (false, _) => refusal,
             (true, true) => behind_modal(&target.to_string(), &dialog),
             (true, false) => {

@@ -160,7 +160,10 @@ impl Launch<'_> {
     }
 
     fn is_instance(&self, window: &Window) -> bool {
-        is_ordinary(window) && window.private == self.options.private && self.is_same_program(window)
+        is_ordinary(window)
+            && window.private == self.options.private
+            && self.is_same_program(window)
+            && self.turn.backend().launcher.is_instance(&self.app, &self.options, window)
     }
 
     fn is_same_program(&self, window: &Window) -> bool {
@@ -175,7 +178,7 @@ impl Launch<'_> {
         let turn = self.turn;
         let _lock = turn.begin_action(running)?;
         turn.guard_closing(running, true)?;
-        turn.backend().launcher.may_restart(&self.app)?;
+        turn.backend().launcher.may_restart(&self.app, &self.options)?;
         turn.probe_if_it_can(running)?;
         watch.attend(running);
         turn.close_all(inventory, running.pid)?;
