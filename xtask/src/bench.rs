@@ -46,6 +46,12 @@ const PARTS: &[Part] = &[
     Part { name: "windows", needs: &[], place: Place::Windows, for_windows: WITH_COVER },
     Part { name: "scale-linux", needs: &[&needs::LINUX_APPS], place: Place::Linux, for_windows: &[] },
     Part { name: "scale-windows", needs: &[], place: Place::Windows, for_windows: WITH_COVER },
+    Part {
+        name: "web",
+        needs: &[&needs::CHROMIUM, &needs::WEB, &needs::PLAYWRIGHT],
+        place: Place::Linux,
+        for_windows: &[],
+    },
     Part { name: "relay", needs: &[&needs::PEERS], place: Place::Here, for_windows: &[] },
     Part { name: "delegate", needs: &[&needs::CLIENTS], place: Place::Here, for_windows: &[] },
 ];

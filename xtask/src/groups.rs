@@ -73,6 +73,11 @@ pub const ALL: &[Group] = &[
         ],
     },
     Group {
+        name: "conformance-web",
+        needs: &[&needs::CHROMIUM, &needs::WEB],
+        steps: &[Step::Build("-p quiethand"), Step::Test(Place::Linux, "-p quiethand-conformance --test web")],
+    },
+    Group {
         name: "uia-client",
         needs: &[&needs::DOTNET, &needs::WINDOWS_PYTHON],
         steps: &[Step::Test(Place::Windows, "-p quiethand-conformance --test outside_client")],
@@ -188,15 +193,5 @@ pub const UNSTEADY: &[Group] = &[
             Step::BuildForWindows("-p quiethand-fixture-win32"),
             Step::Test(Place::Windows, "-p quiethand-conformance --test toolkits -- --skip winforms:: --skip tk::"),
         ],
-    },
-    Group {
-        name: "unsteady-devtools",
-        needs: &[&needs::CHROMIUM, &needs::WEB],
-        steps: &[Step::Build("-p quiethand"), Step::Test(Place::Linux, "-p quiethand-conformance --test devtools")],
-    },
-    Group {
-        name: "unsteady-chromium",
-        needs: &[&needs::CHROMIUM, &needs::WEB],
-        steps: &[Step::Build("-p quiethand"), Step::Test(Place::Linux, "-p quiethand-conformance --test chromium")],
     },
 ];

@@ -126,6 +126,8 @@ pub const WEB: Need = Need {
 
 pub const JQ: Need = Need { name: "jq", sources: &[Source::Apt(&["jq"])] };
 
+pub const PLAYWRIGHT: Need = Need { name: "playwright", sources: &[Source::Npm(&["@playwright/mcp@0.0.88"])] };
+
 pub const OCR: Need = Need { name: "ocr", sources: &[Source::Apt(&["tesseract-ocr", "tesseract-ocr-eng"])] };
 
 const ALL: &[&Need] = &[
@@ -143,6 +145,7 @@ const ALL: &[&Need] = &[
     &NODE_CLIENTS,
     &OCR,
     &PEERS,
+    &PLAYWRIGHT,
     &TOOLKITS,
     &WEB,
     &WHEEL_TOOLS,

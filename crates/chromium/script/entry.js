@@ -39,15 +39,18 @@ function describe(element, role, limit) {
   };
   let value = shownValue(element, role);
   if (role === "row") {
-    const texts = [...element.children].map((cell) => tidy(contentText(cell)));
-    // The first cells may hold only a check box or an icon.
-    const cells = texts.slice(Math.max(texts.findIndex(Boolean), 0));
+    const cells = [...element.children].filter((cell) => !isHandle(cell)).map((cell) => tidy(contentText(cell)));
     [entry.name, value] = [cells[0] ?? "", cells.slice(1).join(" | ")];
   }
   // A character is at most two units, and one more shows that the value goes on.
   if (value !== undefined) entry.value = cut(value, 2 * limit + 1);
   if (element instanceof HTMLSelectElement && role === "combobox") entry.items = [0, 0, element.length];
   return entry;
+}
+
+/** A row's first cell that holds only a check box, and so does not name the row. @param {Element} cell */
+function isHandle(cell) {
+  return !cell.previousElementSibling && cell.querySelector(CONTROLS) !== null && !cell.textContent.trim();
 }
 
 /** A hidden check box is where its label is. @param {Element} element @returns {Box} */
@@ -80,9 +83,11 @@ function hiddenRow(row, limits) {
 function items(id, text, count, limits) {
   const [container, wanted] = [elementOf(id), text.toLowerCase()];
   const root = /** @type {Document | ShadowRoot} */ (container.getRootNode());
-  const popup = root.getElementById(
+  const named = root.getElementById(
     container.getAttribute("aria-controls") ?? container.getAttribute("aria-owns") ?? "",
   );
+  const isOpenList = (/** @type {Element} */ list) => container.ariaExpanded === "true" && list.checkVisibility();
+  const popup = named ?? [...root.querySelectorAll("[role=listbox]")].findLast(isOpenList);
   const rows = [...(popup ?? container).querySelectorAll(ROWS)].filter(
     (row) => row instanceof HTMLOptionElement || row.getClientRects().length > 0,
   );

@@ -66,6 +66,7 @@ const isLayoutTable = whileUnchanged((/** @type {Element | null} */ table) =>
 function roleOf(element) {
   const role = ARIA_ROLES.get(element.getAttribute("role")?.split(" ")[0] ?? "") ?? implicitRole(element);
   if (role === "dialog" && !isModal(element)) return "group";
+  if (role === "cell" && isHandle(element)) return "";
   // The older kind of combo box only holds its field and its list.
   if (role === "combobox" && element.querySelector("input:not([type=hidden], [aria-hidden=true])")) return "group";
   return role === "edit" && element.matches("textarea, [aria-multiline=true]") ? "document" : role;

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::frame::{Frame, Located, Node};
 use crate::layout::{Placement, Spot};
 use crate::session::{Command, outcome};
+use crate::targets::Attached;
 use crate::{keys, pointer};
 
 /// A page that has begun to navigate answers only once that is done.
@@ -159,6 +160,7 @@ impl Gesture<'_> {
         let mut node = self.node().clone();
         node.ask::<()>("beginGesture", &[presses.into()])?;
         node.frame.session.call(INTERCEPT, json!({ "enabled": true }))?;
+        self.top.session.note(Attached::note_input);
         let delivery = send();
         node.frame.session = node.frame.session.within(TIME_TO_REPORT);
         let Frame { session, .. } = &node.frame;

@@ -61,7 +61,9 @@ impl WithPages {
             around = Around(self.platform.tree(window, page.deadline)?);
         }
         let (tree, geometry) = reading.join().map_err(|_| broken("the page's reader failed"))??;
-        Ok(around.holding(window, tree, &geometry))
+        let whole = around.holding(window, tree, &geometry);
+        page.note(|page| page.note_read(whole.clone()));
+        Ok(whole)
     }
 
     fn without_page(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
@@ -166,7 +168,9 @@ impl Content for WithPages {
             let mut elements = self.tree(window, deadline)?.elements;
             elements.retain(|element| is_in_page(&element.key));
             let items = tree::menu(&elements, parent)?;
-            if parent.is_some() || !items.is_empty() {
+            // The platform would search the whole page once more.
+            let has_own_bar = || self.around(window, deadline).count(Role::MenuBar) > 0;
+            if parent.is_some() || !items.is_empty() || !has_own_bar() {
                 return Ok(items);
             }
         }

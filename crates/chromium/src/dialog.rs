@@ -33,6 +33,9 @@ pub struct Dialog {
     /// Keeps a key from answering the next dialog.
     #[serde(skip)]
     pub serial: u64,
+    /// The window as it is still painted, if it was read just before.
+    #[serde(skip)]
+    pub behind: Option<Tree>,
 }
 
 impl Dialog {
@@ -59,8 +62,12 @@ impl Dialog {
             Some(part(ACCEPT, Role::Button, accept, States::DEFAULT | States::FOCUSED)),
             (self.r#type != Kind::Alert).then(|| part(DISMISS, Role::Button, "Cancel", States::empty())),
         ];
-        let gap = "the page cannot be read until its dialog is answered";
-        Tree { elements: parts.into_iter().flatten().collect(), gap: Some(gap.into()) }
+        let unread =
+            || Tree { elements: Vec::new(), gap: Some("the page cannot be read until its dialog is answered".into()) };
+        let mut tree = self.behind.clone().unwrap_or_else(unread);
+        tree.elements.iter_mut().for_each(|element| element.states -= States::FOCUSED);
+        tree.elements.extend(parts.into_iter().flatten());
+        tree
     }
 
     pub fn deliver(&self, page: &Session, request: Request) -> Result<Delivery> {

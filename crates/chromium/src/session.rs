@@ -72,6 +72,10 @@ impl Session {
         self.link.state().targets.get(&self.id).and_then(read)
     }
 
+    pub fn note(&self, change: impl FnOnce(&mut Attached)) {
+        self.link.state().targets.get(&self.id).map(change);
+    }
+
     pub fn dialog(&self) -> Option<Dialog> {
         self.known(|page| page.dialog.clone())
     }

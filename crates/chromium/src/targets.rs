@@ -1,12 +1,16 @@
 //! What the browser's events have told of each target that we are attached to.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
-use quiethand_model::{Deadline, Error, ErrorKind};
+use quiethand_model::{Deadline, Error, ErrorKind, Tree};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::dialog::Dialog;
+
+/// How long after a read, or after our input, a dialog still finds the page as it was read.
+const FRESH_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize)]
 #[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
@@ -43,6 +47,8 @@ pub struct Attached {
     pub drag: Option<Value>,
     pub has_crashed: bool,
     is_loading: bool,
+    /// The last read, which is what stays painted behind a dialog that opens by the deadline.
+    painted: Option<(Tree, Deadline)>,
 }
 
 /// By session.
@@ -70,8 +76,13 @@ impl Targets {
     pub fn note(&mut self, session: &str, event: Event, serial: u64) {
         match (event, self.get(session)) {
             (Event::Detached { session_id }, _) => drop(self.0.remove(&session_id)),
-            (Event::DialogOpened(dialog), Some(it)) => it.dialog = Some(Dialog { serial, ..dialog }),
-            (Event::DialogClosed {}, Some(it)) => it.dialog = None,
+            (Event::DialogOpened(dialog), Some(it)) => {
+                let behind = it.painted.take().filter(|(_, until)| !until.has_passed()).map(|(tree, _)| tree);
+                it.dialog = Some(Dialog { serial, behind, ..dialog });
+            }
+            (Event::DialogClosed {}, Some(it)) => {
+                it.dialog.take().and_then(|closed| closed.behind).into_iter().for_each(|tree| it.note_read(tree))
+            }
             (Event::ChooserOpened { backend_node_id }, Some(it)) => it.chooser = Some(backend_node_id),
             (Event::DragStarted { data }, Some(it)) => it.drag = Some(data),
             (Event::StartedLoading { frame_id }, Some(it)) if frame_id == it.id => it.is_loading = true,
@@ -84,6 +95,15 @@ impl Targets {
 }
 
 impl Attached {
+    pub fn note_read(&mut self, tree: Tree) {
+        self.painted = Some((tree, Deadline::after(FRESH_TIME)));
+    }
+
+    /// Each step reads the page just before it aims.
+    pub fn note_input(&mut self) {
+        self.painted.take().into_iter().for_each(|(tree, _)| self.note_read(tree));
+    }
+
     /// Why a call to it gets no answer, if that is known.
     pub fn silence(&self, deadline: Deadline) -> Option<Error> {
         let why = if self.has_crashed {

@@ -26,6 +26,7 @@ const PARTS: &[(&str, Part)] = &[
     ("windows", desktop::steps::on_windows),
     ("scale-linux", desktop::scale::on_linux),
     ("scale-windows", desktop::scale::on_windows),
+    ("web", desktop::web::measure),
     ("relay", relay::measure),
     ("delegate", delegate::measure),
 ];

@@ -42,8 +42,6 @@ pub enum LimitKind {
     NoRouteAtAll,
     /// The toolkit does not publish what the task looks for, so the task must end at something absent from a reply.
     Unpublished,
-    /// The task ends in some other way, which the reason gives. It is not run.
-    NotRun,
     /// The application may take the foreground. It must be given back, and the step must say so.
     TakesForeground,
 }

@@ -227,7 +227,7 @@ const DEVTOOLS: Fixture = Fixture {
     program: || [python("web_form.py"), vec![need("web")]].concat(),
     environment: &[("FORM_FLAGS", "--remote-debugging-port=0")],
     lab: "Linux; Chromium with `--app`",
-    limits: &[BROWSER_ASKS_FOR_THE_FOCUS],
+    limits: &[BROWSER_ASKS_FOR_THE_FOCUS, Limit { tasks: "new_window", ..DIALOGS_ASK_FOR_THE_FOCUS }],
     ..GTK3
 };
 
@@ -252,22 +252,15 @@ const CHROMIUM: Fixture = Fixture {
             tasks: "tab",
             reason: "The tab is selected, but its page's text is in two pieces.",
         },
-        Limit { kind: NotRun, tasks: "canvas_double_click", reason: "It is done only if no click came just before." },
         Limit {
             kind: Unpublished,
             tasks: "listing fifty_thousand_rows",
             reason: "A sentence is published in the pieces that the page made it from, and a virtual list without its length.",
         },
         Limit {
-            kind: NotRun,
-            tasks: "frozen_application button_behind_a_dialog",
-            reason: "The browser answers for a frozen page, so a click is sent and ends `~`. What lies behind a modal \
-                dialog is refused as gone.",
-        },
-        Limit {
-            kind: NotRun,
-            tasks: "table_row replace_selected_text",
-            reason: "These end ✗: a row's name is its cell's too, and a selection after an emoji is one character off.",
+            kind: NoRouteAtAll,
+            tasks: "frozen_application",
+            reason: "The browser answers for a frozen page, so a click is sent, ends `~`, and lands once the page runs.",
         },
     ],
     ..DEVTOOLS

@@ -6,7 +6,7 @@ mod press;
 mod scroll;
 pub mod text;
 
-use quiethand_model::{Action, Delivery, Element, ErrorKind, Point, Request, Role, Technique};
+use quiethand_model::{Action, Chord, Delivery, Element, ErrorKind, Modifiers, Point, Request, Role, Technique};
 
 use crate::atspi::sending::Sending;
 use crate::dbus::{Batch, Call, Object, Peer};
@@ -67,7 +67,12 @@ fn without_element(target: &Target, request: Request) -> Fallible<Delivery> {
         synthetic.click_afresh(point, 1)?;
         synthetic.settle()?;
     }
-    focus::refuse_password(target)?;
+    // Finding the focus takes a whole read, which a shortcut that enters nothing can do without.
+    let enters_nothing =
+        |chord: &Chord| chord.modifiers.contains(Modifiers::CTRL) && chord.key != quiethand_model::Key::Char('v');
+    if !matches!(request.action, Action::Key(chord) if enters_nothing(chord)) {
+        focus::refuse_password(target)?;
+    }
     Ok(sent(SENT_KEYS, synthetic.press_keys(&presses)))
 }
 

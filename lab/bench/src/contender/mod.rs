@@ -1,7 +1,8 @@
 //! quiethand and its peers behind one interface. Each takes its best documented route, and reads its effect back.
 
 mod cua;
-mod ours;
+pub mod ours;
+pub mod playwright;
 mod xa11y;
 
 use std::process::{Command, Stdio};
@@ -110,7 +111,7 @@ impl Client {
         Ok(reply)
     }
 
-    fn call(&mut self, tool: &str, arguments: Value) -> Result<Reply> {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Reply> {
         let reply = self.try_call(tool, arguments)?;
         ensure!(!reply.is_error, "{:.300}", reply.text.replace('\n', " "));
         Ok(reply)

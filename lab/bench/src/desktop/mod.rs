@@ -5,6 +5,7 @@ pub mod scale;
 pub mod speed;
 pub mod steps;
 pub mod tasks;
+pub mod web;
 
 use anyhow::Result;
 use quiethand_conformance::{Desk, Fixture, Form};

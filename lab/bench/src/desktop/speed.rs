@@ -132,12 +132,16 @@ fn whole_form(platform: Platform, desk: &mut Desk, fixture: &str, toolkit: &str)
 
 fn capture(form: &Form) -> Result<Figure> {
     let times = interleave(QUICK_ROUNDS, &mut all_aimed_at(Platform::Linux, form)?, |contender| {
-        let reply = contender.capture().context("failed")?;
-        let picture = image::load_from_memory(reply.images.first().context("no image")?)?.into_rgb8();
-        ensure!(picture.pixels().any(|pixel| pixel.0 == CANVAS_COLOUR), "wrong pixels");
-        Ok(reply.took.as_secs_f64() * 1000.0)
+        time_capture(contender.as_mut())
     });
     Ok(figure("Covered capture, encoded", "ms", times))
+}
+
+pub fn time_capture(contender: &mut dyn Contender) -> Result<f64> {
+    let reply = contender.capture().context("failed")?;
+    let picture = image::load_from_memory(reply.images.first().context("no image")?)?.into_rgb8();
+    ensure!(picture.pixels().any(|pixel| pixel.0 == CANVAS_COLOUR), "wrong pixels");
+    Ok(reply.took.as_secs_f64() * 1000.0)
 }
 
 fn memory(form: &Form) -> Figure {

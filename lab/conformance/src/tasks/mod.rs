@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use crate::fixture::LimitKind;
 use crate::run::Run;
 use crate::{Fixture, Platform};
 
@@ -21,6 +20,7 @@ macro_rules! task {
 
 mod applications;
 mod arranging;
+mod browsers;
 mod choosing;
 mod clicking;
 mod command_line;
@@ -62,6 +62,7 @@ const ALL: &[&[Task]] = &[
     launching::TASKS,
     linux::TASKS,
     pages::TASKS,
+    browsers::TASKS,
     applications::TASKS,
 ];
 
@@ -137,8 +138,7 @@ pub fn of(fixture: &'static Fixture) -> impl Iterator<Item = &'static Task> {
         Scope::Platforms => stands_for_platform,
         Scope::Only(platform) => stands_for_platform && platform == fixture.platform,
     };
-    let is_run = |task: &&Task| fixture.limit(task.name, LimitKind::NotRun).is_none();
-    ALL.iter().copied().flatten().filter(applies).filter(is_run).filter(|task| cfg!(unix) || !task.needs_x11)
+    ALL.iter().copied().flatten().filter(applies).filter(|task| cfg!(unix) || !task.needs_x11)
 }
 
 /// What every task's file needs.

@@ -4,7 +4,8 @@ use std::fs;
 
 use super::prelude::*;
 
-const EXTRAS: &[&str] = &["--extras"];
+const EXTRAS: &[&str] = &["--page", "extras"];
+const AWKWARD: &[&str] = &["--page", "awkward"];
 
 pub const TASKS: &[Task] = &[
     task!(cross_origin_frame).on("devtools"),
@@ -14,7 +15,9 @@ pub const TASKS: &[Task] = &[
     task!(editor_and_file_input).on("devtools").with(EXTRAS),
     task!(drag_and_drop_then_navigate).on("devtools").with(EXTRAS),
     task!(five_thousand_controls).on("devtools").with(&["--controls", "5000"]),
-    task!(launch_with_devtools).on("devtools").without_form(),
+    task!(new_window).on("devtools").with(EXTRAS),
+    task!(only_what_is_seen_is_listed).on("devtools").with(AWKWARD),
+    task!(hand_made_controls).on("devtools").with(AWKWARD),
 ];
 
 fn cross_origin_frame(run: &mut Run) -> Result<()> {
@@ -39,7 +42,13 @@ fn alert_and_confirm(run: &mut Run) -> Result<()> {
     ]))?;
     require(run.act(json!({ "do": "click", "target": "OK" }))?.mentions(&["confirm"])?, &[Refused])?;
     run.verify(json!({ "do": "click", "target": "Cancel", "expect": "Query answer 1" }))?;
-    run.received(&["Warn click", "Warning answer", "Ask click", "Query answer false"])
+    run.received(&["Warn click", "Warning answer", "Ask click", "Query answer false"])?;
+    run.verify(json!([
+        { "do": "click", "target": "Inquire", "expect": "Who?" },
+        { "do": "set", "target": "Answer", "text": TYPED },
+        { "do": "click", "target": "OK", "expect": "Inquiry answer 1" },
+    ]))?;
+    run.received(&["Inquire click", &format!("Inquiry answer {TYPED}")])
 }
 
 fn shadow_overlay_and_scrolling(run: &mut Run) -> Result<()> {
@@ -78,15 +87,46 @@ fn five_thousand_controls(run: &mut Run) -> Result<()> {
     run.received(&["C5000 check true"])
 }
 
-/// In a whole browser window, whose tabs and bars are the platform's.
-fn launch_with_devtools(run: &mut Run) -> Result<()> {
-    let page = run.product.home().join("page.html");
-    fs::write(&page, "<title>Shop</title><button onclick='this.after(`Trusted ${event.isTrusted}`)'>Try</button>")?;
-    let profile = format!("--user-data-dir={}", run.product.home().join("profile").display());
-    let offline = "--host-resolver-rules=MAP * ~NOTFOUND";
-    let args = json!(["--no-sandbox", "--test-type", "--no-first-run", "--disable-gpu", offline, profile, page]);
-    run.launch(json!({ "app": "chromium", "args": args, "devtools": true }))?.mentions(&["other local programs"])?;
-    run.act(json!({ "do": "wait", "target": "button:Try", "timeout": 30 }))?;
-    run.listing()?.mentions(&[r#"button "Reload""#, r#"button "Try""#])?;
-    run.verify(json!({ "do": "click", "target": "Try", "expect": "Trusted true" })).map(drop)
+fn new_window(run: &mut Run) -> Result<()> {
+    run.window = run.listing()?.window_id("")?;
+    run.verify(json!({ "do": "click", "target": "Pop out", "expect": "Twin", "timeout": 20 }))?;
+    run.received(&["Pop out click"])
+}
+
+fn only_what_is_seen_is_listed(run: &mut Run) -> Result<()> {
+    let listing = run.listing()?;
+    listing.omits(&["Unseen"])?.mentions(&[r#"edit "Matches""#, r#"edit "Nodes""#])?;
+    ensure!(listing.line_of("Sealed secret")?.contains("password"), "a closed root's password is not marked");
+    run.verify(click(run, "Reveal")?)?;
+    ensure!(run.listing()?.line_of(r#""Secret""#)?.contains("password"), "a revealed password is not marked");
+    run.verify(click(run, "Busy")?)?;
+    run.received(&["Reveal click", "Busy click"])?;
+    for (field, text) in [("Matches", TYPED), ("Day", "2021-03-01")] {
+        run.refuse(json!({ "do": "set", "target": field, "text": text }), "covered")?;
+    }
+    Ok(())
+}
+
+fn hand_made_controls(run: &mut Run) -> Result<()> {
+    run.verify(json!([
+        click(run, "Mail")?,
+        click(run, "Sealed")?,
+        click(run, "Star")?,
+        click(run, "Redeem")?,
+        { "do": "check", "target": "Styled" },
+    ]))?;
+    run.form.log.wait_for("Redeem", "click")?;
+    run.received(&["Mail click", "Sealed click", "Star click", "Redeem click", "Styled check true"])?;
+    run.refuse(json!({ "do": "set", "target": "Day", "text": "1/3/2021" }), "2025-12-31")?;
+    let file = run.product.home().join("my notes.txt");
+    fs::write(&file, "")?;
+    run.verify(json!([
+        { "do": "type", "target": "Code", "text": TYPED, "expect": "Code key 1" },
+        { "do": "click", "target": "Upload", "expect": "File to open" },
+        { "do": "set", "target": "File to open", "text": file },
+        { "do": "click", "target": "Preferences", "expect": "Settings" },
+        { "do": "select", "target": "Colour", "option": "Blue" },
+    ]))?;
+    let typed = format!("Code key {TYPED}");
+    run.received(&[&typed, "Upload click", "Upload text my notes.txt", "Preferences click", "Colour select Blue"])
 }

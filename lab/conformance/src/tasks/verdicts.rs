@@ -105,7 +105,12 @@ fn frozen_application(run: &mut Run) -> Result<()> {
     let mut other = run.second_form(&["--fields", "1"])?;
     run.listing()?;
     run.form.log.command("freeze")?;
-    let reply = run.act(click(run, "Count")?)?;
+    let reply = run.act(with(click(run, "Count")?, json!({ "timeout": 0.5 })))?;
+    if reply.outcomes() == [Unknown] {
+        run.form.log.command("thaw")?;
+        run.received(&["Count click"])?;
+        return require(&reply, &[Verified]);
+    }
     ensure!(reply.is_error && reply.outcomes().iter().all(|it| *it == Refused), "the click was not refused");
     reply.mentions(&["respond"])?;
     ensure!(reply.took < Duration::from_secs(2), "the answer took {:?}", reply.took);

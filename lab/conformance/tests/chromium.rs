@@ -1,3 +1,0 @@
-fn main() -> std::process::ExitCode {
-    quiethand_conformance::run_suite(&["chromium"])
-}

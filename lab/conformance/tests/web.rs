@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    quiethand_conformance::run_suite(&["devtools", "chromium"])
+}
