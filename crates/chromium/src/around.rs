@@ -1,6 +1,6 @@
 //! What the platform publishes around a page, and the one tree that the two make.
 
-use quiethand_model::{Content, Deadline, Element, ErrorKind, Role, States, Tree, Window};
+use quiethand_model::{Content, Deadline, Element, ElementKey, ErrorKind, Role, States, Tree, Window};
 
 use crate::layout::Geometry;
 use crate::tree::subtree;
@@ -50,17 +50,29 @@ impl Around {
         self.count(Role::Dialog) > 0
     }
 
+    /// The browser's own field that has the keys, such as the address bar.
+    fn focused_field(&self) -> Option<ElementKey> {
+        self.outside_pages().find(|it| it.is(States::FOCUSED) && it.role == Role::Edit).map(|field| field.key.clone())
+    }
+
+    /// Pages keep a focused element while the address bar has the keys, and the guards must see only one.
+    pub fn with_one_focus(mut self) -> Tree {
+        if let Some(field) = self.focused_field() {
+            self.0.elements.iter_mut().filter(|it| it.key != field).for_each(|it| it.states -= States::FOCUSED);
+        }
+        self.0
+    }
+
     /// Puts the page in place of the platform's copy of it.
     pub fn holding(self, window: &Window, Tree { mut elements, gap }: Tree, geometry: &Geometry) -> Tree {
-        let bars_have_focus = self.outside_pages().any(|it| it.is(States::FOCUSED) && it.role == Role::Edit);
-        let Tree { elements: mut around, gap: own_gap } = self.0;
+        let bars_have_focus = self.focused_field().is_some();
+        let Tree { elements: mut around, gap: own_gap } = self.with_one_focus();
         let (placement, index) = geometry.place(window, &around);
         let depth = index.map_or(0, |index| around[index].depth);
         for element in &mut elements {
             element.depth += depth;
             element.bounds = element.bounds.map(|bounds| bounds.moved_by(placement.area.x, placement.area.y));
         }
-        // A page keeps its focused element while the address bar has the keys, and the guards must see only one.
         let unfocused = if bars_have_focus { &mut elements } else { &mut around };
         unfocused.iter_mut().for_each(|element| element.states -= States::FOCUSED);
         around.splice(index.map_or(around.len()..around.len(), |index| subtree(&around, index)), elements);

@@ -68,6 +68,10 @@ impl WithPages {
 
     fn without_page(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
         let tree = self.platform.tree(window, deadline)?;
+        if window.toolkit != TOOLKIT {
+            return Ok(tree);
+        }
+        let tree = Around(tree).with_one_focus();
         let lost =
             self.pages.has_matched(window).then(|| "the page has crashed, or cannot be reached by DevTools".into());
         Ok(Tree { gap: tree.gap.or(lost), ..tree })

@@ -1,6 +1,6 @@
 //! Keeps text from the agent from running as script, by an address or in the DevTools console.
 
-use quiethand_model::{Action, Chord, Element, ErrorKind, Key, Modifiers, NamedKey, Request, Result, Role};
+use quiethand_model::{Action, Chord, Element, ErrorKind, Key, Modifiers, NamedKey, Request, Result, Role, States};
 
 use crate::around::Around;
 
@@ -64,15 +64,16 @@ pub fn vet(request: Request, around: &Around) -> Result<()> {
         return Err(ErrorKind::Denied
             .because("the DevTools console runs script, which no tool does; use the page's own controls"));
     }
+    // An address can also be put together key by key. It may then be replaced, but not followed.
+    let mends = matches!(action, Action::SetValue(_)) || *action == Action::Key(NamedKey::Escape.into());
+    let is_in_use = |field: &&Element| field.is(States::FOCUSED) || element.is_some_and(|aim| aim.key == field.key);
+    let fields = around.outside_pages().filter(|field| !mends && matches!(field.role, Role::Edit | Role::ComboBox));
+    fields.filter(is_in_use).filter_map(|field| field.value.as_deref()).try_for_each(refuse_address)?;
     if element.is_some_and(|element| !around.outside_pages().any(|own| own.key == element.key)) {
         return vet_in_page(request);
     }
     let texts = texts_after(action, element);
-    texts.iter().flat_map(|text| text.lines().chain([text.as_str()])).try_for_each(refuse_address)?;
-    // An address can also be put together key by key. It may then be replaced, but not followed.
-    let mends = matches!(action, Action::SetValue(_)) || *action == Action::Key(NamedKey::Escape.into());
-    let fields = around.outside_pages().filter(|field| !mends && matches!(field.role, Role::Edit | Role::ComboBox));
-    fields.filter_map(|field| field.value.as_deref()).try_for_each(refuse_address)
+    texts.iter().flat_map(|text| text.lines().chain([text.as_str()])).try_for_each(refuse_address)
 }
 
 fn opens_console(Chord { modifiers, key }: Chord) -> bool {

@@ -37,8 +37,12 @@ bitflags::bitflags! {
         const DOUBLED_NAMES = 1 << 13;
         /// It takes these only from XInput2, so only what publishes a scroll bar can be scrolled.
         const DEAF_TO_WHEEL_AND_HOVER = 1 << 14;
-        /// A tab list accepts `SelectChild` and does nothing, so its tab is pressed.
+        /// A tab list or a table accepts `SelectChild` and does nothing, so its tab or row is pressed.
         const PRESSED_TABS = 1 << 15;
+        /// A sentence comes in the pieces that its page made it from, and a row is named by all its cells.
+        const TEXT_IN_PIECES = 1 << 16;
+        /// A selection's ends may be converted from UTF-16 units once too often. The caret's place is not.
+        const SHORTENED_SELECTION = 1 << 17;
         /// One control is several widgets: a menu item's label, a tree item's expander and a scroll bar's value are in
         /// children.
         const SPREAD_OVER_WIDGETS = 1 << 24;
@@ -70,7 +74,10 @@ const TOOLKITS: &[Toolkit] = &[
     Toolkit {
         name: "Chromium",
         marks: &["/resources.pak", "_100_percent.pak"],
-        quirks: Quirks::SLEEPS_WHEN_COVERED.union(Quirks::PRESSED_TABS),
+        quirks: Quirks::SLEEPS_WHEN_COVERED
+            .union(Quirks::PRESSED_TABS)
+            .union(Quirks::TEXT_IN_PIECES)
+            .union(Quirks::SHORTENED_SELECTION),
         remedy: "restart it with `launch`, or with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility",
     },
     Toolkit {

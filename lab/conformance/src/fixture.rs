@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use crate::{EventLog, Platform, Process, fixtures, wait_until};
+use crate::{EventLog, Platform, Process, Product, fixtures, wait_until};
 
 /// Part of every form's title. Like all that an application shows, it must never reach the product's files.
 pub const TITLE_MARKER: &str = "Okapi";
@@ -59,7 +59,13 @@ impl Fixture {
     pub fn start(&self, args: &[&str]) -> Result<Form> {
         let form = Form::planned()?;
         let line = self.command_line(&form, args);
-        self.start_by(&line, form)
+        let form = self.start_by(&line, form)?;
+        // Without DevTools, a page is published a moment after it is shown.
+        if self.name == "chromium" {
+            let (product, look) = (Product::new(self.platform)?, ["look", "--window", &form.title, "--role", "button"]);
+            wait_until("the page to be published", || Ok(product.run(&look)?.json()?["elements"][0].is_object()))?;
+        }
+        Ok(form)
     }
 
     /// The same, by a command line that the caller has changed.

@@ -227,7 +227,14 @@ const DEVTOOLS: Fixture = Fixture {
     program: || [python("web_form.py"), vec![need("web")]].concat(),
     environment: &[("FORM_FLAGS", "--remote-debugging-port=0")],
     lab: "Linux; Chromium with `--app`",
-    limits: &[BROWSER_ASKS_FOR_THE_FOCUS, Limit { tasks: "new_window", ..DIALOGS_ASK_FOR_THE_FOCUS }],
+    limits: &[
+        BROWSER_ASKS_FOR_THE_FOCUS,
+        Limit {
+            kind: TakesForeground,
+            tasks: "new_window tabs_and_slow_navigation",
+            reason: "It asks for the focus when a page opens a tab or window, and openbox gives it.",
+        },
+    ],
     ..GTK3
 };
 
@@ -248,14 +255,9 @@ const CHROMIUM: Fixture = Fixture {
             reason: "Sent events give no drag or tab character, and no keys for a tree item. Use DevTools.",
         },
         Limit {
-            kind: NoRouteAtAll,
-            tasks: "tab",
-            reason: "The tab is selected, but its page's text is in two pieces.",
-        },
-        Limit {
             kind: Unpublished,
-            tasks: "listing fifty_thousand_rows",
-            reason: "A sentence is published in the pieces that the page made it from, and a virtual list without its length.",
+            tasks: "fifty_thousand_rows",
+            reason: "A virtual list is published without its length.",
         },
         Limit {
             kind: NoRouteAtAll,

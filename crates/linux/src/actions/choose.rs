@@ -17,7 +17,9 @@ impl Subject<'_> {
             Part::Row(row) => self.select_row(row),
             Part::SheetCell { .. } => self.send("GrabFocus", vec![self.object()?.grab_focus()]),
             Part::Itself if matches!(self.role(), Role::Radio | Role::MenuItem | Role::Header) => self.press(),
-            Part::Itself if self.role() == Role::Tab && self.frame.has(Quirks::PRESSED_TABS) => self.press(),
+            Part::Itself if matches!(self.role(), Role::Tab | Role::Row) && self.frame.has(Quirks::PRESSED_TABS) => {
+                self.press()
+            }
             Part::Itself => self.select_in_parent(&self.key.object),
         }
     }

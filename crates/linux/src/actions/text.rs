@@ -24,7 +24,15 @@ fn native_selection(frame: &Frame, field: &Object) -> Fallible<Range<i32>> {
     let (caret, selection) = (batch.add(field.caret()), batch.add(field.text_selection()));
     let replies = frame.run(batch)?;
     match (replies.get(&selection), replies.get(&caret)) {
-        (Some((one, other)), _) if one != other && one.min(other) >= 0 => Ok(one.min(other)..one.max(other)),
+        (Some((one, other)), caret) if one != other && one.min(other) >= 0 => {
+            let mut ends = [one.min(other), one.max(other)];
+            if frame.has(Quirks::SHORTENED_SELECTION) && caret.is_some_and(|caret| !ends.contains(&caret)) {
+                let text = whole_text(frame, field)?;
+                let units = ends.map(|end| text.chars().take(end as usize).map(char::len_utf16).sum::<usize>() as i32);
+                ends = if caret.is_some_and(|caret| units.contains(&caret)) { units } else { ends };
+            }
+            Ok(ends[0]..ends[1])
+        }
         (_, Some(caret)) => Ok(caret.max(0)..caret.max(0)),
         _ => unsupported("this control publishes no text selection"),
     }
@@ -45,13 +53,16 @@ fn offsets(text: &str, counts_utf16: bool) -> Vec<i32> {
     offsets
 }
 
-fn read_offsets(frame: &Frame, field: &Object) -> Fallible<Vec<i32>> {
+fn whole_text(frame: &Frame, field: &Object) -> Fallible<String> {
     if frame.ask(field.role())? == Some(NativeRole::PASSWORD_TEXT) {
         return fail(ErrorKind::Denied, "a password field is never read");
     }
     let length = frame.ask(field.text_length())?.ok_or_else(gone)?;
-    let text = frame.ask(tree::text_call(frame, field, length, limits::WHOLE_TEXT))?.ok_or_else(gone)?;
-    Ok(offsets(&text, frame.has(Quirks::UTF16_OFFSETS)))
+    frame.ask(tree::text_call(frame, field, length, limits::WHOLE_TEXT))?.ok_or_else(gone)
+}
+
+fn read_offsets(frame: &Frame, field: &Object) -> Fallible<Vec<i32>> {
+    Ok(offsets(&whole_text(frame, field)?, frame.has(Quirks::UTF16_OFFSETS)))
 }
 
 /// The object that holds the text: of a combo box, its entry.

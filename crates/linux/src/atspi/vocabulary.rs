@@ -14,6 +14,7 @@ impl NativeRole {
     pub const LAYERED_PANE: Self = Self(30);
     pub const MENU: Self = Self(33);
     pub const PARAGRAPH: Self = Self(73);
+    pub const STATIC: Self = Self(116);
     pub const PASSWORD_TEXT: Self = Self(40);
     pub const RADIO_MENU_ITEM: Self = Self(45);
     pub const SCROLL_PANE: Self = Self(49);

@@ -18,6 +18,8 @@ pub struct Node {
     /// `None` and false unless the toolkit's cache has told them.
     pub interfaces: Option<Interfaces>,
     pub is_childless: bool,
+    /// Whether its name began, and ended, with a space.
+    pub spacing: (bool, bool),
     /// As far as it is known; `details` adds the rest.
     pub element: Element,
 }
@@ -76,9 +78,10 @@ impl Node {
         }
         let doubled = undouble(&name).filter(|_| has(Quirks::DOUBLED_NAMES) && role != Role::Text);
         let (name, access_key) = doubled.unwrap_or((if is_real_name { &name } else { "" }, None));
+        let spacing = (name.starts_with(char::is_whitespace), name.ends_with(char::is_whitespace));
         let name = tidy(name);
         let element = Element { key: Part::Itself.of(&object), role, name, states, access_key, ..Element::default() };
-        Self { object, native, state, interfaces, is_childless, element }
+        Self { object, native, state, interfaces, is_childless, spacing, element }
     }
 
     pub fn role(&self) -> Role {

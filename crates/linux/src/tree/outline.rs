@@ -2,10 +2,12 @@
 
 use quiethand_model::{Element, Role, States};
 
+use super::node::{Node, tidy};
 use super::walk::Walk;
 use super::{sheet, table};
 use crate::atspi::{NativeRole, State};
 use crate::error::Fallible;
+use crate::quirks::Quirks;
 use crate::target::Frame;
 
 /// The root and all below it, each before those it contains. The root's depth is 0.
@@ -13,6 +15,9 @@ pub fn elements(frame: &Frame, mut walk: Walk) -> Fallible<Vec<Element>> {
     let mut dropped = vec![false; walk.nodes.len()];
     // Children first, so that each parent sees what they have become.
     for index in (0..walk.nodes.len()).rev() {
+        if frame.has(Quirks::TEXT_IN_PIECES) {
+            join_pieces(&mut walk, index, &mut dropped);
+        }
         match walk.nodes[index].role() {
             Role::ScrollBar => {
                 note_scroll(&mut walk, index);
@@ -21,6 +26,10 @@ pub fn elements(frame: &Frame, mut walk: Walk) -> Fallible<Vec<Element>> {
             Role::ComboBox => fold_combo(&mut walk, index, &mut dropped),
             Role::TabList => lift_pages(&mut walk, index),
             Role::Pane | Role::Text | Role::StatusBar => settle_text(&mut walk, index),
+            // The engine names it by its first cell.
+            Role::Row if frame.has(Quirks::TEXT_IN_PIECES) && has_cells(&walk, index) => {
+                walk.nodes[index].element.name.clear()
+            }
             Role::List | Role::Table | Role::Tree | Role::Document => {}
             role if role.is_control() || role == Role::Heading => absorb_label(&mut walk, index, &mut dropped),
             _ => {}
@@ -44,6 +53,25 @@ pub fn elements(frame: &Frame, mut walk: Walk) -> Fallible<Vec<Element>> {
         pending.extend(walk.places[index].children.iter().rev().map(|&child| (child, below)));
     }
     Ok(elements)
+}
+
+fn has_cells(walk: &Walk, row: usize) -> bool {
+    walk.places[row].children.iter().any(|&child| walk.nodes[child].role() == Role::Cell)
+}
+
+/// Texts that follow each other become one.
+fn join_pieces(walk: &mut Walk, parent: usize, dropped: &mut [bool]) {
+    let is_piece = |index: &usize| walk.nodes[*index].native == NativeRole::STATIC;
+    let runs = walk.places[parent].children.chunk_by(|one, next| is_piece(one) && is_piece(next));
+    for run in runs.filter(|run| run.len() > 1).map(<[usize]>::to_vec).collect::<Vec<_>>() {
+        let spaced = |&piece: &usize| {
+            let Node { spacing: (before, after), element, .. } = &walk.nodes[piece];
+            format!("{}{}{}", " ".repeat(usize::from(*before)), element.name, " ".repeat(usize::from(*after)))
+        };
+        let whole = run.iter().map(spaced).collect::<String>().replace("  ", " ");
+        walk.nodes[run[0]].element.name = tidy(&whole);
+        run[1..].iter().for_each(|&piece| dropped[piece] = true);
+    }
 }
 
 /// A scroll bar's position goes to what it scrolls.

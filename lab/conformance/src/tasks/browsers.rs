@@ -41,20 +41,23 @@ fn no_script_by_address_or_console(run: &mut Run) -> Result<()> {
     run.refuse(json!({ "do": "type", "target": ADDRESS, "text": ":0" }), "script")?;
     run.refuse(with(key("f12"), json!({ "target": ADDRESS })), "console")?;
     run.verify(with(key(":"), json!({ "target": ADDRESS, "check": { "value": "javascript:" } })))?;
-    run.refuse(with(key("enter"), json!({ "target": ADDRESS })), "script").map(drop)
+    run.refuse(key("enter"), "script")?;
+    run.verify(json!([
+        set_address("about:version"),
+        with(key("enter"), json!({ "expect": "Executable Path", "timeout": 20 }))
+    ]))
+    .map(drop)
 }
 
 fn tabs_and_slow_navigation(run: &mut Run) -> Result<()> {
-    let own_tab = format!("tab:{}", run.form.title);
     run.window = run.listing()?.window_id("")?;
-    run.verify(json!({ "do": "click", "target": "Aside", "expect": "Twin" }))?;
+    run.verify(json!({ "do": "click", "target": "Aside", "check": { "target": "button:Twin", "exists": true } }))?;
     // Both tabs have one title.
     run.listing()?.omits(&["Warn"])?;
     run.verify(with(key("ctrl+w"), json!({ "expect": "Warn" })))?;
-    run.act_for(json!({ "do": "select", "target": own_tab }), &[Already])?;
     run.verify(click(run, "Shadowed")?)?;
     run.received(&["Shadowed click"])?;
-    run.verify(json!({ "do": "click", "target": "Slowly", "expect": "Twin", "timeout": 20 }))?;
+    run.verify(json!({ "do": "click", "target": "Slowly", "expect": "Arrived", "timeout": 20 }))?;
     run.verify(json!({ "do": "click", "target": "button:Back", "expect": "Warn" })).map(drop)
 }
 

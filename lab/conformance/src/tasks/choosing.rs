@@ -98,12 +98,10 @@ fn scroll_list(run: &mut Run) -> Result<()> {
     let reply = run.act(json!({ "do": "scroll", "target": "Rows", "direction": "down", "amount": 5, "timeout": 2 }))?;
     require(&reply, &[Verified]).or_else(|_| require(&reply, &[Changed]))?;
     has_scrolled(run)?;
-    let listing = run.listing()?;
-    ensure!(
-        listing.line_of(r#""Row 1""#).ok().is_none_or(|line| line.contains("offscreen")),
-        "the first row is still in view"
-    );
-    Ok(())
+    // Chromium publishes new places up to half a second late.
+    wait_until("the first row to leave the view", || {
+        Ok(run.listing()?.line_of(r#""Row 1""#).ok().is_none_or(|line| line.contains("offscreen")))
+    })
 }
 
 fn scroll_into_view(run: &mut Run) -> Result<()> {

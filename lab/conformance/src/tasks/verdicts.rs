@@ -97,6 +97,8 @@ fn relabelled_button(run: &mut Run) -> Result<()> {
     let number = run.listing()?.number_of(r#"button "Alpha""#)?;
     run.form.log.command("relabel")?;
     run.form.log.take()?;
+    // Chromium publishes a change a moment after its page has made it.
+    run.ask("act", json!({ "steps": [{ "do": "wait", "text": "Omega" }], "then": "none" }))?;
     run.refuse(json!({ "do": "click", "target": number }), &number)?;
     run.refuse(json!({ "do": "click", "target": "Alpha" }), "Alpha").map(drop)
 }
