@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use quiethand_conformance::{Desk, Platform, Process, Product, Server};
 use serde_json::{Value, json};
 
-const LIST: &str = "milk, eggs, bread\ncrème brûlée, 豆腐, 🍋";
+const LIST: &str = "milk, eggs, bread\ncrème brûlée, φέτα, борщ 😋";
 const FILE: &str = "shopping.txt";
 
 pub struct Errand {

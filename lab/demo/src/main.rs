@@ -5,7 +5,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use quiethand_conformance::{Platform, Reply, Server};
 use quiethand_demo::Errand;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 fn main() -> Result<()> {
     let args: Vec<_> = env::args().skip(1).collect();
@@ -22,8 +22,9 @@ fn main() -> Result<()> {
 
     let saved = errand.judge(&reply.text)?;
     println!("\nThe editor saved this file:\n{saved}");
-    fs::write(picture, reply.images.first().context("the reply has no image")?)?;
-    println!("\nThe covered window's picture: {picture}");
+    let top = json!({"show": "image", "marks": "all", "region": "0,0,420,110"});
+    fs::write(picture, server.call("look", top)?.images.first().context("the reply has no image")?)?;
+    println!("\nThe top of the covered window, as an agent sees it: {picture}");
     println!("The person's focus, front window, cursor and clipboard never changed.");
     Ok(())
 }

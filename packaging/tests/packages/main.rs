@@ -205,7 +205,13 @@ fn the_archive_is_a_plugin_for_codex() {
     // With plugins on, Codex would fetch its own catalogue.
     let scratch = scratch.env("HTTPS_PROXY", model.url()).env("https_proxy", model.url());
     let codex = Codex::new(&scratch, &model).set(&["features", "plugins"], json!(true));
-    printed(codex.command().args(["plugin", "marketplace", "add"]).arg(plugin(&scratch)));
+    let folder = plugin(&scratch);
+    // Unlike a person, the script would not wait for the server to start.
+    let path = folder.join(".codex-plugin/plugin.json");
+    let mut manifest = read_json(&path);
+    manifest["mcpServers"]["quiethand"]["required"] = json!(true);
+    fs::write(path, manifest.to_string()).unwrap();
+    printed(codex.command().args(["plugin", "marketplace", "add"]).arg(folder));
     printed(codex.command().args(["plugin", "add", "quiethand@quiethand"]));
     model.script([Step::mcp("quiethand", "windows", json!({}))]);
     codex.exec("go");

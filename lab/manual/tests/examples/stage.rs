@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use quiethand_clients::{Codex, Model, Scratch, codex_binary, printed};
+use quiethand_clients::{Codex, Model, Scratch, Step, codex_binary, printed};
 use quiethand_conformance::{Platform, Server};
 use quiethand_demo::Errand;
 use quiethand_manual::{Example, Mark};
@@ -14,7 +14,7 @@ const READ_SETTINGS: &str = "quiethand doctor; quiethand relay reservations; qui
 
 struct Stage {
     scratch: Scratch,
-    _model: Model,
+    model: Model,
 }
 
 pub fn run(example: &Example) {
@@ -28,6 +28,7 @@ pub fn run(example: &Example) {
     match example.language.as_str() {
         "sh" => drop(printed(&mut stage.shell(&example.text))),
         "toml" => stage.load(&example.text),
+        _ if example.text.contains(r#""hooks""#) => stage.guard_codex(&example.text),
         _ => {
             let mut server = match &editor {
                 Some(editor) => editor.product.serve(&[]).unwrap(),
@@ -48,7 +49,7 @@ impl Stage {
         let scratch = scratch.env("PATH", format!("{}:/usr/bin:/bin", programs.display()));
         let scratch = scratch.env("QUIETHAND_HOME", own_folder).env("QUIETHAND_CODEX_BIN", codex_binary());
         Codex::new(&scratch, &model);
-        let stage = Self { scratch, _model: model };
+        let stage = Self { scratch, model };
         printed(
             &mut stage.shell("git init; touch parser.rs; mkdir ~/quiethand; quiethand policy >~/quiethand/mine.toml"),
         );
@@ -59,6 +60,15 @@ impl Stage {
         let mut shell = self.scratch.command("bash");
         shell.args(["-exo", "pipefail", "-c", script]);
         shell
+    }
+
+    /// Hooks, which must keep Codex off a reserved file.
+    fn guard_codex(&self, hooks: &str) {
+        self.scratch.write_home(".codex/hooks.json", hooks);
+        printed(&mut self.shell("quiethand relay reserve held --agent pi"));
+        self.model.script([Step::write("held", "x")]);
+        Codex::new(&self.scratch, &self.model).trust_hooks().exec("go");
+        assert!(self.model.last_request().last_tool_result().contains("reserved"));
     }
 
     /// Settings, or more rules for the policy.
