@@ -2,6 +2,8 @@
 
 mod command_line;
 mod install;
+#[cfg(target_os = "linux")]
+mod limits;
 mod mcp;
 mod relay;
 
