@@ -58,3 +58,8 @@ pub fn find_codex(home: &Home) -> Result<PathBuf, Failure> {
 pub fn find_on_path(name: &str) -> Option<PathBuf> {
     locate::on_path(&std::env::var_os("PATH")?, name)
 }
+
+/// Whether this process runs inside a delegated task.
+pub fn is_delegated() -> bool {
+    std::env::var_os(DELEGATED).is_some_and(|value| !value.is_empty())
+}

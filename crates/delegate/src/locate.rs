@@ -1,7 +1,6 @@
 //! Finding Codex.
 
 use std::{
-    env,
     ffi::OsStr,
     fs,
     path::{self, Path, PathBuf},
@@ -72,9 +71,7 @@ fn desktops_newest(local_app_data: &OsStr) -> Option<PathBuf> {
 
 pub fn on_path(folders: &OsStr, name: &str) -> Option<PathBuf> {
     let extensions: &[&str] = if cfg!(windows) { &["exe", "cmd", "bat"] } else { &[""] };
-    // A relative entry would run whatever the current project holds under that name.
-    let mut folders = env::split_paths(folders).filter(|folder| folder.is_absolute());
-    folders
+    quiethand_home::trusted_folders(folders)
         .find_map(|folder| extensions.iter().find_map(|ending| executable(&folder.join(name).with_extension(ending))))
 }
 

@@ -186,13 +186,13 @@ impl<'a> Turn<'a> {
     pub fn view(&self, window: &Window) -> Result<View> {
         self.admit(window)?;
         self.probe(window)?;
-        Ok(View::new(window.clone(), self.content().tree(window, self.long_deadline())?))
+        Ok(View::new(window.clone(), self.content().tree(window, self.long_deadline())?, &self.engine.rules()?.policy))
     }
 
     /// Reads one element again, with its whole value.
     pub fn element(&self, window: &Window, key: &ElementKey) -> Result<Element> {
         let mut element = self.content().element(window, key, self.deadline())?;
-        forget_secret(&mut element);
+        forget_secret(&mut element, &self.engine.rules()?.policy);
         Ok(element)
     }
 }

@@ -1,6 +1,7 @@
-//! The environment variables that tie a process to one agent.
+//! What of our environment the programs that we start may rely on.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 
 /// Set for the server and the hooks of a headless conversation, to that conversation's name.
 pub const HEADLESS_VARIABLE: &str = "QUIETHAND_HEADLESS";
@@ -23,4 +24,9 @@ const CLIENT_VARIABLES: [&str; 9] = [
 pub fn is_client_variable(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_uppercase();
     CLIENT_VARIABLES.iter().any(|start| name.starts_with(start))
+}
+
+/// The folders of a `PATH`, without the relative ones, which would run whatever the current project holds.
+pub fn trusted_folders(path: &OsStr) -> impl Iterator<Item = PathBuf> {
+    std::env::split_paths(path).filter(|folder| folder.is_absolute())
 }

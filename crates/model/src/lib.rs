@@ -10,6 +10,7 @@ mod geometry;
 mod hits;
 mod keys;
 mod launch;
+pub mod outline;
 mod picture;
 mod role;
 mod seat;

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::apps::Apps;
 use crate::confirm::{Keys, Risk, Vocabulary};
+use crate::words::Text;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,6 +33,20 @@ impl Policy {
 
     pub fn read(path: &Path) -> Result<Self> {
         parse_toml(path, &read_text(path)?)
+    }
+
+    /// Whether a field with this label holds a password, though its toolkit does not say so.
+    pub fn names_a_password(&self, label: &str) -> bool {
+        self.words.passwords.find_in(&Text::of_label(label))
+    }
+
+    /// Whether a menu item of this name replaces the clipboard.
+    pub fn names_a_copy(&self, label: &str) -> bool {
+        self.words.copies.find_in(&Text::of_label(label))
+    }
+
+    pub fn names_a_paste(&self, label: &str) -> bool {
+        self.words.pastes.find_in(&Text::of_label(label))
     }
 
     pub fn built_in() -> Self {

@@ -104,7 +104,9 @@ fn serve(chosen: &[Family], home: &Home, options: &Options) -> Result<(), Failur
     let families = || Family::value_variants().iter().filter(|family| chosen.contains(family));
     let relay = relay::open(home, options);
     let _attendance = chosen.contains(&Family::Relay).then(|| relay.attend()).transpose()?;
-    let tools = families().flat_map(|family| family.tools_with(&relay, home, options)).collect();
+    // The relay's tools share the relay that wakes the client.
+    let tools_of = |&family| if family == Family::Relay { relay.tools() } else { Family::tools(family, home, options) };
+    let tools = families().flat_map(tools_of).collect();
     let instructions: Vec<_> = families().map(|family| family.instructions(&relay)).collect();
     Server::new(tools, instructions.join("\n\n")).serve_stdio(&cli::interruption())
 }

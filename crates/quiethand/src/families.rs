@@ -39,18 +39,10 @@ impl Family {
         self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 
-    /// Opens nothing: every start builds these lists, to learn the subcommands.
     pub fn tools(self, home: &Home, options: &Options) -> Vec<Tool> {
-        self.tools_with(&relay::open(home, options), home, options)
-    }
-
-    /// A server's relay tools share the relay that wakes its client.
-    pub fn tools_with(self, relay: &Relay, home: &Home, options: &Options) -> Vec<Tool> {
         match self {
             Self::Desktop => desktop_tools(home, options),
-
-            Self::Relay => relay::tools(relay, options.read_only),
-
+            Self::Relay => relay::open(home, options).tools(),
             Self::Delegate => {
                 let limits =
                     quiethand_delegate::Limits { read_only: options.read_only, allow_apps: options.allow_apps.clone() };
@@ -71,15 +63,9 @@ impl Family {
     }
 
     /// The subcommand under which the family's tools stand.
-    pub fn group(self) -> Option<Group> {
-        (self == Self::Relay).then_some(Group { name: "relay", about: "Message other agents and reserve files" })
+    pub fn group(self) -> Option<&'static str> {
+        (self == Self::Relay).then_some("relay")
     }
-}
-
-#[derive(Clone, Copy)]
-pub struct Group {
-    pub name: &'static str,
-    pub about: &'static str,
 }
 
 #[cfg(windows)]
@@ -94,7 +80,7 @@ pub fn backend(home: &Home) -> Backend {
 
 fn desktop_tools(home: &Home, options: &Options) -> Vec<Tool> {
     // A delegated Codex has its own limited server, and is not to get around it from its shell.
-    let is_delegated = std::env::var_os(quiethand_delegate::DELEGATED).is_some();
+    let is_delegated = quiethand_delegate::is_delegated();
     quiethand_engine::tools(quiethand_engine::Config {
         backend: quiethand_chromium::wrap(backend(home)),
         home: home.clone(),

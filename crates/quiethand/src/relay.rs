@@ -9,7 +9,7 @@ use quiethand_home::Home;
 use quiethand_mcp::{Endpoint, Server};
 use quiethand_relay::hooks::Event;
 use quiethand_relay::{Agent, Client, Clock, Environment, Errand, Relay, Setup};
-use quiethand_table::{Effect, Failure, Status, Tool};
+use quiethand_table::{Failure, Status};
 use serde_json::json;
 
 use crate::cli;
@@ -39,7 +39,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, home: &Home, options: &Options) -> Result<(), Failure> {
         match self {
-            Self::Serve { port } => serve(port, setup(home, options), options.read_only),
+            Self::Serve { port } => serve(port, setup(home, options)),
             Self::Watch { history } => open(home, options).watch(history, &mut io::stdout(), &cli::interruption()),
             Self::Sidecar => open(home, options).run_sidecar(&cli::interruption()),
             Self::Errand { errand } => open(home, options).run_errand(&errand),
@@ -49,12 +49,6 @@ impl Command {
 
 pub fn open(home: &Home, options: &Options) -> Relay {
     Relay::new(setup(home, options))
-}
-
-pub fn tools(relay: &Relay, read_only: bool) -> Vec<Tool> {
-    let mut tools = relay.tools();
-    tools.retain(|tool| !read_only || tool.effect == Effect::ReadOnly || tool.name == "read");
-    tools
 }
 
 pub fn event_parser() -> impl TypedValueParser<Value = Event> {
@@ -80,7 +74,8 @@ fn setup(home: &Home, options: &Options) -> Setup {
         agent: options.agent.clone(),
         program: std::env::current_exe().unwrap_or_else(|_| "quiethand".into()),
         find_client,
-        is_delegated: std::env::var_os(quiethand_delegate::DELEGATED).is_some(),
+        is_delegated: quiethand_delegate::is_delegated(),
+        read_only: options.read_only,
         clock: Clock::default(),
     }
 }
@@ -95,7 +90,7 @@ fn find_client(home: &Home, client: Client) -> Result<PathBuf, Failure> {
     })
 }
 
-fn serve(port: u16, setup: Setup, read_only: bool) -> Result<(), Failure> {
+fn serve(port: u16, setup: Setup) -> Result<(), Failure> {
     // The callers share neither our client nor our folder.
     let environment = Environment { folder: None, ..setup.environment.without_client() };
     let setup = Setup { environment, ..setup };
@@ -104,7 +99,7 @@ fn serve(port: u16, setup: Setup, read_only: bool) -> Result<(), Failure> {
     cli::print(&json!({"url": endpoint.url(), "token_file": token_file.to_string_lossy()}).to_string())?;
     let server_of = move |agent: &str| {
         let relay = Relay::new(Setup { agent: Some(agent.parse::<Agent>()?.to_string()), ..setup.clone() });
-        Ok(Server::new(tools(&relay, read_only), relay.instructions().into()))
+        Ok(Server::new(relay.tools(), relay.instructions().into()))
     };
     endpoint.serve(token, server_of, &shutdown)
 }

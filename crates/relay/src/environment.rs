@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use quiethand_home::is_client_variable;
+
+use crate::error::{Result, io};
 
 #[cfg(windows)]
 pub const CREATE_NO_WINDOW: u32 = 0x0800_0000;
@@ -33,17 +36,21 @@ impl Environment {
         self.variables.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
     }
 
-    /// The program of that name on our PATH, which on Windows may be a `.cmd`, or else the name as it is.
-    pub(crate) fn on_path(&self, name: &str) -> PathBuf {
+    /// The program of that name on our PATH, which on Windows may be a `.cmd`.
+    pub(crate) fn on_path(&self, name: &str) -> Result<PathBuf> {
         let path = self.variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
-        which::which_in(name, path, self.folder.clone().unwrap_or_default()).unwrap_or_else(|_| name.into())
+        let path = path.and_then(|path| std::env::join_paths(quiethand_home::trusted_folders(path)).ok());
+        let found = which::which_in(name, path, self.folder.clone().unwrap_or_default());
+        // A bare name would be looked up again, in every folder.
+        found.map_err(|_| io("run", name.as_ref())(ErrorKind::NotFound.into()))
     }
 
     /// A program and its arguments from the settings.
-    pub(crate) fn users_command(&self, words: &[String]) -> Command {
-        let mut command = self.clone().without_client().command(self.on_path(words.first().map_or("", String::as_str)));
+    pub(crate) fn users_command(&self, words: &[String]) -> Result<Command> {
+        let mut command =
+            self.clone().without_client().command(self.on_path(words.first().map_or("", String::as_str))?);
         command.args(words.iter().skip(1));
-        command
+        Ok(command)
     }
 
     /// A command with no window, which shares none of our streams.

@@ -17,6 +17,7 @@ use crate::time::Clock;
 use crate::wake::Desk;
 use crate::words::Lang;
 
+pub(crate) const TOKEN_FILE: &str = "token";
 const PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]
@@ -31,6 +32,8 @@ pub struct Setup {
     pub find_client: fn(&Home, Client) -> std::result::Result<PathBuf, Failure>,
     /// We run inside a task that one agent has delegated to another, and that has no relay tools.
     pub is_delegated: bool,
+    /// Offers only the tools that look, and `read`.
+    pub read_only: bool,
     pub clock: Clock,
 }
 
@@ -53,7 +56,7 @@ impl Relay {
     pub fn http_token(&self) -> std::result::Result<(String, PathBuf), Failure> {
         let folder = self.folder()?;
         let _lock = quiethand_home::lock_file(&folder.join("token.lock"))?;
-        let path = folder.join("token");
+        let path = folder.join(TOKEN_FILE);
         let kept = match quiethand_home::read_text(&path) {
             Err(error) if error.is_not_found() => String::new(),
             read => read?.trim().to_owned(),

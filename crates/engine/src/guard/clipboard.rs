@@ -1,19 +1,15 @@
 //! The person's clipboard: what may read it, and what may replace it.
 
 use quiethand_model::{Action, Chord, Element, ErrorKind, Key, Modifiers, NamedKey, Role};
+use quiethand_policy::Policy;
 
 use crate::act::plan::Aim;
 use crate::act::send::Mode;
 use crate::guard::target::refuse_password;
 use crate::read::view::View;
 use crate::refusal::{Reason, Result};
-use crate::text::comparable;
-use crate::turn::Turn;
 
-/// Menu items, in the policy's languages. Context menus and many toolkits show no shortcut.
-const COPY_AND_CUT: &str =
-    "copy cut copier couper kopieren ausschneiden copiar cortar recortar copia taglia 复制 剪切 コピー 切り取り";
-const PASTE: &str = "paste coller einfügen pegar colar incolla 粘贴 貼り付け";
+use crate::turn::Turn;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Use {
@@ -35,7 +31,7 @@ impl Turn<'_> {
 
     /// For a key or command that has the application use the clipboard.
     pub(super) fn guard_clipboard(&self, view: &View, aim: &Aim, mode: Mode) -> Result<()> {
-        let Some(using) = use_by(aim, view) else { return Ok(()) };
+        let Some(using) = use_by(aim, view, &self.engine.rules()?.policy) else { return Ok(()) };
         view.focused().map_or(Ok(()), refuse_password)?;
         if aim.window.private {
             return Ok(());
@@ -54,12 +50,12 @@ impl Turn<'_> {
     }
 }
 
-fn use_by(aim: &Aim, view: &View) -> Option<Use> {
+fn use_by(aim: &Aim, view: &View, policy: &Policy) -> Option<Use> {
     let in_field = aim.element.iter().chain(view.focused()).any(|element| element.role.holds_text());
     match (&aim.action, &aim.element) {
         (Action::Key(chord), _) => use_by_key(*chord, in_field),
         (Action::Click | Action::DoubleClick | Action::SetChecked(_), Some(element)) => {
-            element.shortcut.and_then(|chord| use_by_key(chord, false)).or_else(|| use_by_name(element))
+            element.shortcut.and_then(|chord| use_by_key(chord, false)).or_else(|| use_by_name(element, policy))
         }
         _ => None,
     }
@@ -75,8 +71,7 @@ fn use_by_key(Chord { modifiers, key }: Chord, in_field: bool) -> Option<Use> {
     }
 }
 
-fn use_by_name(element: &Element) -> Option<Use> {
-    let name = (element.role == Role::MenuItem).then(|| comparable(&element.name))?;
-    let uses = [(COPY_AND_CUT, Use::Write), (PASTE, Use::Read)];
-    uses.into_iter().find(|(words, _)| words.split(' ').any(|word| word == name)).map(|(_, using)| using)
+fn use_by_name(element: &Element, policy: &Policy) -> Option<Use> {
+    let name = (element.role == Role::MenuItem).then_some(&element.name)?;
+    policy.names_a_copy(name).then_some(Use::Write).or_else(|| policy.names_a_paste(name).then_some(Use::Read))
 }

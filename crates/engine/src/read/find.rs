@@ -127,7 +127,8 @@ impl Turn<'_> {
 
     pub fn items(&self, view: &View, container: &Element, text: &str, limit: usize) -> Result<Vec<Element>> {
         let mut items = self.content().items(&view.window, container, text, limit, self.long_deadline())?;
-        items.iter_mut().for_each(forget_secret);
+        let policy = &self.engine.rules()?.policy;
+        items.iter_mut().for_each(|item| forget_secret(item, policy));
         Ok(items)
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use quiethand_model::{Tree, Window, WindowId, WindowKind};
+use quiethand_model::{Window, WindowId, WindowKind};
 
 use crate::read::inventory::Inventory;
 use crate::read::view::View;
@@ -46,7 +46,7 @@ impl Scene {
     pub fn unread(turn: &Turn, inventory: Inventory, trail: &[WindowId]) -> Self {
         let active = inventory.end_of(trail);
         let fault = active.and_then(|window| turn.admit(window).err());
-        let views = active.filter(|_| fault.is_none()).map(|window| View::new(window.clone(), Tree::default()));
+        let views = active.filter(|_| fault.is_none()).map(|window| View::empty(window.clone()));
         Self {
             active: active.map(|window| window.id),
             views: Vec::from_iter(views),

@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use quiethand_model::{Element, ElementKey, Point, Rect, Role, States, Tree, Window};
+use quiethand_model::{Element, ElementKey, Point, Rect, Role, States, Tree, Window, outline};
+use quiethand_policy::Policy;
 
 use crate::text::comparable;
 
@@ -12,18 +13,6 @@ use crate::text::comparable;
 const LABEL_REACH_SIDEWAYS: i32 = 250;
 const LABEL_REACH_DOWN: i32 = 24;
 const LONGEST_LABEL: usize = 80;
-const PASSWORD_LABELS: [&str; 10] = [
-    "password",
-    "passphrase",
-    "passcode",
-    "mot de passe",
-    "passwort",
-    "kennwort",
-    "contraseña",
-    "senha",
-    "密码",
-    "パスワード",
-];
 
 #[derive(Clone, Debug)]
 pub struct View {
@@ -37,7 +26,20 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(window: Window, Tree { elements, gap }: Tree) -> Self {
+    pub fn new(window: Window, tree: Tree, policy: &Policy) -> Self {
+        let mut view = Self::indexed(window, tree);
+        view.name_fields();
+        view.elements.iter_mut().for_each(|element| forget_secret(element, policy));
+        view.sum_up_rows();
+        view
+    }
+
+    /// For a window that was not read.
+    pub fn empty(window: Window) -> Self {
+        Self::indexed(window, Tree::default())
+    }
+
+    fn indexed(window: Window, Tree { elements, gap }: Tree) -> Self {
         let mut open: Vec<usize> = Vec::new();
         let mut parents = Vec::with_capacity(elements.len());
         for index in 0..elements.len() {
@@ -46,11 +48,7 @@ impl View {
             open.push(index);
         }
         let positions = elements.iter().enumerate().map(|(index, element)| (element.key.clone(), index)).collect();
-        let mut view = Self { window, elements, gap, ocr_failed: Cell::default(), parents, positions };
-        view.name_fields();
-        view.elements.iter_mut().for_each(forget_secret);
-        view.sum_up_rows();
-        view
+        Self { window, elements, gap, ocr_failed: Cell::default(), parents, positions }
     }
 
     pub fn index_of(&self, key: &ElementKey) -> Option<usize> {
@@ -73,23 +71,19 @@ impl View {
     }
 
     pub fn descendants(&self, index: usize) -> Range<usize> {
-        let depth = self.elements[index].depth;
-        let count = self.elements[index + 1..].iter().take_while(|below| below.depth > depth).count();
-        index + 1..index + 1 + count
+        outline::descendants(&self.elements, index)
     }
 
     pub fn inside(&self, element: &Element) -> &[Element] {
         self.index_of(&element.key).map_or(&[], |index| &self.elements[self.descendants(index)])
     }
 
-    /// The modal part of the window, if one is open.
     pub fn inner_dialog(&self) -> Option<&Element> {
-        self.elements.iter().rfind(|element| element.role == Role::Dialog)
+        outline::inner_dialog(&self.elements).map(|index| &self.elements[index])
     }
 
     pub fn focused(&self) -> Option<&Element> {
-        let focused = || self.elements.iter().filter(|element| element.is(States::FOCUSED));
-        focused().find(|element| element.is(States::PASSWORD)).or_else(|| focused().next_back())
+        outline::focused(&self.elements)
     }
 
     /// The smallest element at a point of the window.
@@ -181,12 +175,8 @@ impl View {
 }
 
 /// Some toolkits do not mark a field that hides its text, so its label counts too.
-pub fn forget_secret(element: &mut Element) {
-    let is_labelled_so = || {
-        let label = comparable(&element.name);
-        PASSWORD_LABELS.iter().any(|word| label.ends_with(word))
-    };
-    if element.is(States::PASSWORD) || (element.role == Role::Edit && is_labelled_so()) {
+pub fn forget_secret(element: &mut Element, policy: &Policy) {
+    if element.is(States::PASSWORD) || (element.role == Role::Edit && policy.names_a_password(&element.name)) {
         element.states = element.states.union(States::PASSWORD).difference(States::TRUNCATED);
         element.value = None;
     }

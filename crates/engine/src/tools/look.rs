@@ -136,7 +136,7 @@ impl Turn<'_> {
             (Err(fault), Some(window))
                 if matches!(show, Show::Image | Show::Ocr) && fault.reason != Reason::Blocked =>
             {
-                stand_in = View::new(window.clone(), Default::default());
+                stand_in = View::empty(window.clone());
                 &stand_in
             }
             (view, _) => view?,

@@ -17,7 +17,6 @@ use self::entries::Entry;
 use crate::desktop::{self, Desktops, NO_DISPLAY};
 use crate::error::{Fallible, fail, outward};
 use crate::process::Process;
-use crate::wait;
 
 /// Marks every process of a launch, also one that has left its parent and its group.
 const LAUNCH_VARIABLE: &str = "QUIETHAND_LAUNCH";
@@ -106,12 +105,9 @@ fn opener(media_type: Option<String>, document: String, deadline: Deadline) -> F
 
 fn ask_xdg(question: &str, about: &str, deadline: Deadline) -> Option<String> {
     let mut command = Command::new("xdg-mime");
-    command.args(["query", question, about]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut child = command.spawn().ok()?;
-    if !wait::until(deadline, || Ok(child.try_wait()?.is_some())).ok()? {
-        child.kill().ok()?;
-    }
-    let answer = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
+    let answer =
+        quiethand_home::output_of(command.args(["query", question, about]).stdin(Stdio::null()), deadline.remaining())
+            .ok()?;
     answer.lines().next().map(|line| line.trim().into()).filter(|line: &String| !line.is_empty())
 }
 

@@ -78,6 +78,7 @@ fn start(language: &str) -> Result<Child> {
     })
 }
 
+/// Through pipes, since neither the picture nor its text may reach the disk.
 fn run(document: &[u8], language: &str, deadline: Deadline) -> Result<String> {
     let mut child = start(language)?;
     let (input, output, errors) = (child.stdin.take(), child.stdout.take(), child.stderr.take());

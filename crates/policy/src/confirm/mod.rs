@@ -68,6 +68,9 @@ pub(crate) struct Vocabulary {
     subjects: Patterns,
     searches: Patterns,
     pub codes: Patterns,
+    pub passwords: Patterns,
+    pub copies: Patterns,
+    pub pastes: Patterns,
 }
 
 #[derive(Debug, Deserialize)]

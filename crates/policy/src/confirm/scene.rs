@@ -1,6 +1,6 @@
 //! What a window's tree says about a gesture's surroundings.
 
-use quiethand_model::{Element, Role, States, Window, WindowKind};
+use quiethand_model::{Element, Role, States, Window, WindowKind, outline};
 
 /// A window with more texts than this is a page or an application, and is about what its title says.
 const PROMPT_TEXTS: usize = 12;
@@ -30,7 +30,7 @@ impl<'a> Scene<'a> {
     /// In an open menu, keys go to the highlighted item.
     pub fn focus(&self) -> Option<&'a Element> {
         let is_highlighted = |item: &&Element| item.role == Role::MenuItem && item.is(States::SELECTED);
-        let focused = || self.elements.iter().rfind(|element| element.is(States::FOCUSED));
+        let focused = || outline::focused(self.elements);
         self.elements.iter().filter(|_| self.window.kind == WindowKind::Popup).rfind(is_highlighted).or_else(focused)
     }
 
@@ -102,8 +102,8 @@ impl<'a> Scene<'a> {
 
     /// A page's own modal box, with its content.
     fn inner_dialog(&self) -> Option<&'a [Element]> {
-        let start = self.elements.iter().rposition(|element| element.role == Role::Dialog)?;
-        Some(&self.elements[start..=start + self.descendants(&self.elements[start]).len()])
+        let start = outline::inner_dialog(self.elements)?;
+        Some(&self.elements[start..outline::descendants(self.elements, start).end])
     }
 
     fn index_of(&self, element: &Element) -> Option<usize> {
@@ -114,10 +114,7 @@ impl<'a> Scene<'a> {
     }
 
     fn descendants(&self, element: &Element) -> &'a [Element] {
-        let Some([parent, after @ ..]) = self.index_of(element).map(|index| &self.elements[index..]) else {
-            return &[];
-        };
-        &after[..after.iter().take_while(|inner| inner.depth > parent.depth).count()]
+        self.index_of(element).map_or(&[], |index| &self.elements[outline::descendants(self.elements, index)])
     }
 
     /// From the nearest outwards.

@@ -14,6 +14,7 @@ use crate::families::{Family, Options};
 
 pub struct Grammar {
     pub(super) tools: Vec<(Family, Tool)>,
+    pub(super) has_builtins: bool,
 }
 
 pub struct ToolCall {
@@ -24,9 +25,23 @@ pub struct ToolCall {
 
 impl Grammar {
     pub fn of(home: &Home) -> Self {
-        let of_family =
-            |&family: &Family| family.tools(home, &Options::default()).into_iter().map(move |tool| (family, tool));
-        Self { tools: Family::value_variants().iter().flat_map(of_family).collect() }
+        Self {
+            tools: Family::value_variants().iter().flat_map(|&family| tools_of(family, home)).collect(),
+            has_builtins: true,
+        }
+    }
+
+    /// Only the subcommand that `words` begin with, if they do: the whole grammar costs a fifth of a short command's time.
+    pub fn for_words(home: &Home, words: &[OsString]) -> Self {
+        let word = |index: usize| words.get(index).and_then(|word| word.to_str()).unwrap_or_default();
+        let group = Family::value_variants().iter().find(|family| family.group() == Some(word(1)));
+        if group.is_none() && Builtin::has_subcommand(word(1)) {
+            return Self { tools: Vec::new(), has_builtins: true };
+        }
+        let families = Family::value_variants().iter().filter(|family| family.group() == group.and(Some(word(1))));
+        let name = word(if group.is_some() { 2 } else { 1 });
+        let named = families.flat_map(|&family| tools_of(family, home)).find(|(_, tool)| kebab(tool.name) == name);
+        named.map_or_else(|| Self::of(home), |tool| Self { tools: vec![tool], has_builtins: false })
     }
 
     pub fn whole(&self) -> Command {
@@ -43,7 +58,7 @@ impl Grammar {
     /// None for a subcommand that is not a tool.
     pub fn tool_call(&self, matches: &ArgMatches) -> Result<Option<ToolCall>, Failure> {
         let called = self.tools.iter().find_map(|(family, tool)| {
-            let parent = family.group().map_or(Some(matches), |group| called(matches, group.name))?;
+            let parent = family.group().map_or(Some(matches), |group| called(matches, group))?;
             Some((*family, tool, called(parent, &kebab(tool.name))?))
         });
         let Some((family, tool, matches)) = called else { return Ok(None) };
@@ -59,21 +74,24 @@ impl Grammar {
     fn command(&self, with_flags: impl Fn(&Tool) -> bool) -> Command {
         let shared = Shared::command();
         let about = shared.get_about().cloned().unwrap_or_default();
-        let mut root = Builtin::augment_subcommands(shared).about(about).long_about(None).subcommand_required(true);
+        let root = if self.has_builtins { Builtin::augment_subcommands(shared) } else { shared };
+        let mut root = root.about(about).long_about(None).subcommand_required(true);
         for (family, tool) in &self.tools {
             let command = subcommand(tool, with_flags(tool));
             root = match family.group() {
                 None => root.subcommand(command),
-                Some(group) if root.find_subcommand(group.name).is_some() => {
-                    root.mut_subcommand(group.name, |parent| parent.arg_required_else_help(false).subcommand(command))
+                Some(group) if self.has_builtins => {
+                    root.mut_subcommand(group, |parent| parent.arg_required_else_help(false).subcommand(command))
                 }
-                Some(group) => root.subcommand(
-                    Command::new(group.name).about(group.about).subcommand_required(true).subcommand(command),
-                ),
+                Some(group) => root.subcommand(Command::new(group).subcommand(command)),
             };
         }
         root
     }
+}
+
+fn tools_of(family: Family, home: &Home) -> impl Iterator<Item = (Family, Tool)> + use<> {
+    family.tools(home, &Options::default()).into_iter().map(move |tool| (family, tool))
 }
 
 fn called<'a>(parent: &'a ArgMatches, name: &str) -> Option<&'a ArgMatches> {

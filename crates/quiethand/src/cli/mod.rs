@@ -48,7 +48,7 @@ impl Format {
 
 pub fn run(words: Vec<OsString>) -> Result<Status, Failure> {
     let home = Home::locate()?;
-    let grammar = Grammar::of(&home);
+    let grammar = Grammar::for_words(&home, &words);
     let matches = match grammar.parse(words) {
         Ok(matches) => matches,
         Err(help) if !help.use_stderr() => return print(help.to_string().trim_end()).map(|()| Status::Done),

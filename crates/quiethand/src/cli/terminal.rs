@@ -1,6 +1,7 @@
 //! The person at the terminal, if there is one.
 
 use std::io::{self, IsTerminal};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -43,7 +44,8 @@ fn on_interruption(handler: impl Fn() + Send + 'static) {
 }
 
 pub struct Terminal {
-    cancel: Cancel,
+    /// Its thread is started only for a tool that can be cancelled.
+    cancel: LazyLock<Cancel>,
     status_shown: AtomicBool,
     /// What the person types, from the first question on. `None` ends it.
     lines: Mutex<Option<Receiver<Option<String>>>>,
@@ -51,7 +53,7 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new() -> Self {
-        Self { cancel: interruption(), status_shown: AtomicBool::new(false), lines: Mutex::default() }
+        Self { cancel: LazyLock::new(interruption), status_shown: AtomicBool::new(false), lines: Mutex::default() }
     }
 
     fn clear_status(&self) {

@@ -44,7 +44,7 @@ fn sample(name: &'static str) -> Tool {
 fn arguments(line: &str) -> Result<Value, String> {
     let costly = sample("costly").input(|| panic!("only the called tool's schema is built"));
     let tools = vec![(Family::Desktop, sample("do_it")), (Family::Relay, sample("hold")), (Family::Desktop, costly)];
-    let grammar = Grammar { tools };
+    let grammar = Grammar { tools, has_builtins: true };
     let words = ["quiethand"].into_iter().chain(line.split(' ')).map(Into::into).collect();
     let matches = grammar.parse(words).map_err(|error| usage(&error).message)?;
     Ok(grammar.tool_call(&matches).map_err(|failure| failure.message)?.unwrap().arguments)
@@ -81,7 +81,7 @@ fn json_comes_from_a_file_as_powershell_saves_it() {
     let bytes: Vec<u8> = "\u{feff}[{\"text\":\"é\"}]\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     std::fs::write(&file, bytes).unwrap();
     let words = ["quiethand", "act", "a", "--steps", &format!("@{}", file.path().display())].map(Into::into);
-    let grammar = Grammar { tools: vec![(Family::Desktop, sample("act"))] };
+    let grammar = Grammar { tools: vec![(Family::Desktop, sample("act"))], has_builtins: false };
     let call = grammar.tool_call(&grammar.parse(words.into()).unwrap()).unwrap().unwrap();
     assert_eq!(call.arguments["steps"], json!([{"text": "é"}]));
 }
@@ -112,4 +112,15 @@ fn every_real_tool_makes_a_valid_subcommand() {
         let schema = quiethand_mcp::input_schema(tool);
         assert!(tool.main_argument.is_none_or(|main| schema["properties"].get(main).is_some()), "{}", tool.name);
     }
+}
+
+#[test]
+fn a_command_builds_only_its_own_subcommand() {
+    let tools = |line: &str| {
+        let words: Vec<_> = ["quiethand"].into_iter().chain(line.split(' ')).map(Into::into).collect();
+        Grammar::for_words(&Home::at("unused"), &words).tools.len()
+    };
+    assert_eq!(["hook stop", "relay send x", "relay wait-reply 1", "look", "ask-codex x"].map(tools), [0, 1, 1, 1, 1]);
+    let all = Grammar::of(&Home::at("unused")).tools.len();
+    assert_eq!(["--help", "help look", "relay watch", "relay look", "send", "--agent a look"].map(tools), [all; 6]);
 }

@@ -5,21 +5,22 @@ use std::time::Duration;
 
 use quiethand_home::Entry;
 
+use quiethand_home::output_of;
+
 use super::edits::held_files;
 use super::{Answer, PATIENCE};
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::files::RealPath;
 use crate::identity::{Caller, Party};
-use crate::program;
 use crate::relay::Relay;
 use crate::words::say;
 
 const GIT_PATIENCE: Duration = Duration::from_secs(60);
 
 pub fn git(environment: &Environment, folder: &Path, arguments: &[&str]) -> Result<String> {
-    let mut command = environment.command(environment.on_path("git"));
-    let output = program::output(command.arg("-C").arg(folder).args(arguments), GIT_PATIENCE)?;
+    let mut command = environment.command(environment.on_path("git")?);
+    let output = output_of(command.arg("-C").arg(folder).args(arguments), GIT_PATIENCE)?;
     Ok(output.trim_end_matches(['\r', '\n']).into())
 }
 

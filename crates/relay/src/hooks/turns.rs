@@ -10,19 +10,19 @@ use crate::wake::{announce, plan};
 impl Occasion<'_> {
     pub(super) fn turn_end(&self) -> Result<Verdict> {
         let quotas = self.input.transcript_path.as_deref().and_then(quotas::in_transcript);
-        let (mail, was_awaited) = self.write(|db| {
+        let mail = self.write(|db| {
             db.end_turn(&self.me)?;
             quotas.iter().try_for_each(|quotas| db.set_quotas(&self.me.agent, quotas))?;
-            let was_awaited = db.heed_wakes(&self.me)?;
+            db.heed_wakes(&self.me)?;
             let mail = plan::for_turn_end(db, &self.me)?;
             if let Some(mail) = &mail {
                 let open = db.present(&self.me.agent)?.into_iter().find(|open| open.party.is(&self.me));
                 let (to, server) = (&self.me, &open.map(|open| open.server.bell).unwrap_or_default());
                 db.record_wake(NewWake { to, mail, server, route: Route::StopHook, outcome: WakeOutcome::Accepted })?;
             }
-            Ok((mail, was_awaited))
+            Ok(mail)
         })?;
-        self.room.bells.ring(was_awaited.then_some(&self.me.agent));
+        self.room.bells.ring_watchers();
         let Some(mail) = mail else { return Ok(Verdict::Pass) };
         self.relay.journal_wake(Route::StopHook, WakeOutcome::Accepted);
         Ok(Verdict::KeepGoing(announce(&mail, self.lang)))

@@ -8,6 +8,7 @@ mod search;
 pub mod state;
 pub mod wakes;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
@@ -19,8 +20,10 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, Transaction, Trans
 
 use crate::bell::Bells;
 use crate::error::{Result, error, io};
+use crate::identity::Agent;
 use crate::time::{Clock, Moment};
 
+pub const FILE: &str = "room.db";
 const SCHEMA_VERSION: i32 = 1;
 /// A process that finds the room closed reads the whole log, so the log is kept short.
 const MAX_LOG_BYTES: u64 = 1 << 20;
@@ -37,7 +40,7 @@ pub struct Room {
 impl Room {
     /// `patience` is how long a write waits for its turn.
     pub fn open(folder: PathBuf, patience: Duration, clock: Clock) -> Result<Self> {
-        let path = folder.join("room.db");
+        let path = folder.join(FILE);
         if !path.exists() {
             create(&folder, &path)?;
         }
@@ -73,23 +76,28 @@ impl Room {
     /// Looks at one state of the room, and waits for no writer.
     pub fn read<T>(&self, look: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         let mut connection = self.connection.lock();
-        look(&Db { transaction: connection.transaction()?, bells: &self.bells, now: self.clock.now() })
+        look(&self.db(connection.transaction()?))
     }
 
     /// Makes all of a change or none of it.
     pub fn write<T>(&self, change: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         let mut connection = self.connection.lock();
-        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let db = Db { transaction, bells: &self.bells, now: self.clock.now() };
+        let db = self.db(connection.transaction_with_behavior(TransactionBehavior::Immediate)?);
         let result = change(&db)?;
+        let to_ring = db.to_ring.take();
         { db }.transaction.commit()?;
+        to_ring.inspect(|agent| self.bells.ring([agent]));
         // The change stands whether or not the log can be emptied now.
         self.empty_long_log(&mut connection).ok();
         Ok(result)
     }
 
+    fn db<'a>(&'a self, transaction: Transaction<'a>) -> Db<'a> {
+        Db { transaction, bells: &self.bells, now: self.clock.now(), to_ring: Cell::default() }
+    }
+
     fn empty_long_log(&self, connection: &mut Connection) -> rusqlite::Result<()> {
-        if fs::metadata(self.folder.join("room.db-wal")).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
+        if fs::metadata(self.folder.join(format!("{FILE}-wal"))).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
             wait_for_turns(connection, CHECKPOINT_PATIENCE)?;
             connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").ok();
             wait_for_turns(connection, self.patience)?;
@@ -130,6 +138,8 @@ pub struct Db<'a> {
     transaction: Transaction<'a>,
     pub bells: &'a Bells,
     pub now: Moment,
+    /// An agent whose wakes were pausing, and which must hear after the commit that they need not.
+    to_ring: Cell<Option<Agent>>,
 }
 
 type Values<'a> = &'a [&'a dyn ToSql];

@@ -129,10 +129,13 @@ impl Db<'_> {
         Ok(self.value(sql, &[agent, &(self.now - HOUR)])?.unwrap_or(0))
     }
 
-    /// Gives whether any wake was waiting for this.
-    pub fn heed_wakes(&self, party: &Party) -> Result<bool> {
+    /// Ends the pause between the party's wakes.
+    pub fn heed_wakes(&self, party: &Party) -> Result<()> {
         let sql = "UPDATE wakes SET heeded = 1
             WHERE agent = ?1 AND at > ?2 AND NOT heeded AND (?3 = '' OR conversation IN ('', ?3))";
-        Ok(self.run(sql, &[&party.agent, &(self.now - HOUR), &party.conversation])? > 0)
+        if self.run(sql, &[&party.agent, &(self.now - HOUR), &party.conversation])? > 0 {
+            self.to_ring.set(Some(party.agent.clone()));
+        }
+        Ok(())
     }
 }

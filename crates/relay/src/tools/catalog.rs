@@ -16,6 +16,7 @@ impl Relay {
         let groups = [self.mail_tools(lang), self.tracking_tools(lang), self.file_tools(lang), self.room_tools(lang)];
         let offered =
             groups.into_iter().flatten().filter(|tool| !self.is_headless() || HEADLESS_TOOLS.contains(&tool.name));
+        let offered = offered.filter(|tool| !self.setup().read_only || tool.effect == ReadOnly || tool.name == "read");
         offered.map(|tool| if lang == Lang::Fr { with_french_arguments(tool) } else { tool }).collect()
     }
 

@@ -117,8 +117,8 @@ impl Visit<'_> {
 
     /// Notes that the caller has looked at its mail, which ends the pause between its wakes.
     fn look<T>(&self, look: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
-        let (seen, was_awaited) = self.room.write(|db| Ok((look(db)?, db.heed_wakes(&self.me)?)))?;
-        self.room.bells.ring(was_awaited.then_some(&self.me.agent));
+        let (seen, ()) = self.room.write(|db| Ok((look(db)?, db.heed_wakes(&self.me)?)))?;
+        self.room.bells.ring_watchers();
         Ok(seen)
     }
 }

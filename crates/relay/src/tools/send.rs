@@ -12,8 +12,9 @@ use crate::error::{Result, error};
 use crate::files::Pattern;
 use crate::files::attachments::Copies;
 use crate::identity::{Agent, Client, Party};
+use crate::relay::TOKEN_FILE;
 use crate::room::mail::{Id, Kind, Letter, Message, Outcome};
-use crate::room::{Db, headless};
+use crate::room::{Db, FILE, headless};
 use crate::settings::{OneOrMany, Vault};
 use crate::time::seconds;
 use crate::wake::dispatch::Delivery;
@@ -144,7 +145,7 @@ impl Visit<'_> {
     fn vaults(&self) -> Result<Vec<Pattern>> {
         let start = self.relay.setup().home.config_dir();
         let listed = self.settings.vaults.as_slice().iter().map(|Vault(path)| Pattern::parse(path, Some(start)));
-        let own = ["room.db", "room.db-wal", "room.db-shm", "token"];
+        let own = [FILE, &format!("{FILE}-wal"), &format!("{FILE}-shm"), TOKEN_FILE];
         listed.chain(own.map(|file| Pattern::parse(file, Some(&self.room.folder)))).collect()
     }
 

@@ -139,7 +139,10 @@ pub fn close(visit: &Visit, Close { topic }: Close) -> Result<Closed> {
         Ok((unanswered, db.topic_parties(&topic, &visit.me.agent)?, db.close_headless(&topic)?))
     })?;
     visit.room.bells.ring(&parties);
-    headless.into_iter().try_for_each(|id| visit.relay.start_errand(&Errand::Headless(id)))?;
+    for id in headless {
+        // The topic is closed whether or not its conversation can be archived.
+        visit.relay.start_errand(&Errand::Headless(id)).ok();
+    }
     Ok(Closed { topic, closed: true, unanswered })
 }
 

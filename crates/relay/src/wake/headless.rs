@@ -4,7 +4,7 @@ use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use quiethand_home::HEADLESS_VARIABLE;
+use quiethand_home::{HEADLESS_VARIABLE, Ran, output_of};
 use quiethand_table::Failure;
 use serde_json::{Value, json};
 
@@ -12,7 +12,6 @@ use super::router::{self, Router};
 use super::{cite, errand, plan, route};
 use crate::error::Result;
 use crate::identity::Client;
-use crate::program::{self, Ran};
 use crate::relay::Relay;
 use crate::room::Db;
 use crate::room::headless::Headless;
@@ -99,10 +98,13 @@ impl Run<'_> {
         let room = self.relay.room()?;
         let wake = room.write(|db| self.record(db, mail, WakeOutcome::Uncertain))?;
         let command = if self.is_codex() { self.codex_turn() } else { self.claude_turn() };
-        let ran = command.and_then(|mut command| Ran::within(command.args(["--", &prompt(mail, lang)]), TURN_LIMIT));
+        let ran =
+            command.and_then(|mut command| Ok(Ran::within(command.args(["--", &prompt(mail, lang)]), TURN_LIMIT)?));
         if let Ok(ran) = &ran {
             ran.kill();
-            room.write(|db| db.set_headless_session(self.headless.id, session_in(&ran.stdout).as_deref()))?;
+            // A turn that we cut off has printed no session, and the earlier one can still be resumed.
+            let kept = self.headless.session.clone().filter(|_| ran.status.is_none());
+            room.write(|db| db.set_headless_session(self.headless.id, session_in(&ran.stdout).or(kept).as_deref()))?;
         }
         let (outcome, detail) = route::verdict(ran.as_ref());
         self.relay.settle_wake(wake, Route::Headless, outcome, Some(detail.as_deref().unwrap_or("its turn has ended")))
@@ -112,7 +114,7 @@ impl Run<'_> {
     fn archive(&self, session: &str) -> Result<()> {
         self.relay.room()?.write(|db| db.set_headless_session(self.headless.id, None))?;
         if self.is_codex() {
-            program::output(self.client(Client::Codex)?.args(["archive", session]), CHORE_LIMIT)?;
+            output_of(self.client(Client::Codex)?.args(["archive", session]), CHORE_LIMIT)?;
         }
         Ok(())
     }
@@ -134,7 +136,7 @@ impl Run<'_> {
     fn codex_turn(&self) -> Result<Command> {
         let read_only = CODEX_READ_ONLY.into_iter().flat_map(|setting| ["-c", setting]);
         let mut list = self.client(Client::Codex)?;
-        let listed = program::output(list.args(["mcp", "list", "--json"]).args(read_only.clone()), CHORE_LIMIT)?;
+        let listed = output_of(list.args(["mcp", "list", "--json"]).args(read_only.clone()), CHORE_LIMIT)?;
         let listed: Vec<Value> = serde_json::from_str(&listed)
             .map_err(|cause| Failure::failed("codex", format!("cannot tell which MCP servers Codex has: {cause}")))?;
         // JSON's strings and lists are also TOML's.

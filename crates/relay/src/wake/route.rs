@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+use quiethand_home::Ran;
 use serde_json::json;
 
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::identity::{Client, Party};
-use crate::program::Ran;
 use crate::relay::Relay;
 use crate::room::mail::Envelope;
 use crate::room::presence::Presence;
@@ -40,11 +40,11 @@ pub fn ring(relay: &Relay, settings: &AgentSettings, route: Route, to: &Party, m
     let command = match route {
         Route::ClaudeInbox => return ring_claude(environment, text),
         Route::CodexQueue => codex_queue(relay, settings, to, text),
-        Route::Agentapi => Ok(agentapi(environment, settings, to, text)),
-        _ => Ok(user_command(environment, &settings.wake_command, to, mail, text)),
+        Route::Agentapi => agentapi(environment, settings, to, text),
+        _ => user_command(environment, &settings.wake_command, to, mail, text),
     };
     // Left running at the limit: the user's command may be the agent itself.
-    verdict(command.and_then(|mut command| Ran::within(&mut command, PATIENCE)).as_ref())
+    verdict(command.and_then(|mut command| Ok(Ran::within(&mut command, PATIENCE)?)).as_ref())
 }
 
 pub fn verdict(ran: std::result::Result<&Ran, &Error>) -> Rung {
@@ -102,23 +102,29 @@ fn codex_queue(relay: &Relay, settings: &AgentSettings, to: &Party, text: &str) 
     Ok(command)
 }
 
-fn agentapi(environment: &Environment, settings: &AgentSettings, to: &Party, text: &str) -> Command {
+fn agentapi(environment: &Environment, settings: &AgentSettings, to: &Party, text: &str) -> Result<Command> {
     // Antigravity's own executable has `agentapi` as a subcommand.
     let host = settings.program.clone().or_else(|| environment.get("ANTIGRAVITY_AGENTAPI_EXE").map(Into::into));
-    let mut command = environment.command(host.clone().unwrap_or_else(|| environment.on_path("agentapi")));
+    let mut command = environment.command(host.clone().map_or_else(|| environment.on_path("agentapi"), Ok)?);
     command.args(host.map(|_| "agentapi")).args(["send-message", &to.conversation, text]);
-    command
+    Ok(command)
 }
 
 /// Each value goes in as part of one argument, and also as a variable. No shell is involved.
-fn user_command(environment: &Environment, words: &[String], to: &Party, mail: &[Envelope], text: &str) -> Command {
+fn user_command(
+    environment: &Environment,
+    words: &[String],
+    to: &Party,
+    mail: &[Envelope],
+    text: &str,
+) -> Result<Command> {
     let (id, from) = mail.last().map(|newest| (newest.id.to_string(), newest.sender.to_string())).unwrap_or_default();
     let values =
         [("id", &*id), ("from", &from), ("to", to.agent.as_str()), ("text", text), ("conversation", &to.conversation)];
     let fill = |word: &String| {
         values.iter().fold(word.clone(), |word, (name, value)| word.replace(&format!("{{{name}}}"), value))
     };
-    let mut command = environment.users_command(&words.iter().map(fill).collect::<Vec<_>>());
+    let mut command = environment.users_command(&words.iter().map(fill).collect::<Vec<_>>())?;
     command.envs(values.map(|(name, value)| (format!("QUIETHAND_WAKE_{}", name.to_uppercase()), value)));
-    command
+    Ok(command)
 }

@@ -32,7 +32,11 @@ impl Router {
         if !std::mem::replace(&mut self.was_down, true) {
             let mut detail = format!("{} is not healthy", url.origin());
             if !settings.start_command.is_empty() {
-                detail += &match program::detach(&mut relay.environment().users_command(&settings.start_command)) {
+                detail += &match relay
+                    .environment()
+                    .users_command(&settings.start_command)
+                    .and_then(|mut start| program::detach(&mut start))
+                {
                     Ok(()) => "; start_command was run".into(),
                     Err(error) => format!("; {}", error.english),
                 };

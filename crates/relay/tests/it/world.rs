@@ -81,6 +81,7 @@ impl World {
             agent: Some(agent.into()),
             program: self.path("no-quiethand"),
             find_client: |_, _| Err(Failure::failed("client_not_found", "no client is installed here")),
+            read_only: false,
             is_delegated: false,
             clock: self.clock.clone(),
         }
