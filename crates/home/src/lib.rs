@@ -19,5 +19,5 @@ pub use journal::{Entry, Journal};
 pub use printable::printable;
 pub use program::{Ran, output_of};
 pub use settings::parse_toml;
-pub use variables::{HEADLESS_VARIABLE, is_client_variable, trusted_folders};
 pub use state::State;
+pub use variables::{HEADLESS_VARIABLE, is_client_variable, trusted_folders};

@@ -5,10 +5,12 @@
 
 mod call;
 mod cancel;
+mod json;
 mod reply;
 mod tool;
 
 pub use call::{Answer, Call, Interface, Unattended};
 pub use cancel::Cancel;
+pub use json::vet_json;
 pub use reply::{Failure, Image, Reply, Status};
 pub use tool::{Effect, Tool, parse_arguments, schema_of};

@@ -52,8 +52,16 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// The message may quote an argument of any length, whose middle is then left out.
     pub fn usage(message: impl Into<String>) -> Self {
-        Self { status: Status::Usage, code: "usage", message: message.into() }
+        const KEPT_BYTES: usize = 600;
+        let mut message = message.into();
+        if message.len() > 3 * KEPT_BYTES {
+            let middle =
+                message.floor_char_boundary(KEPT_BYTES)..message.ceil_char_boundary(message.len() - KEPT_BYTES);
+            message.replace_range(middle, "…");
+        }
+        Self { status: Status::Usage, code: "usage", message }
     }
 
     pub fn failed(code: &'static str, message: impl Into<String>) -> Self {

@@ -63,6 +63,7 @@ pub struct Risk {
 pub(crate) struct Vocabulary {
     harmless: Patterns,
     affirmative: Patterns,
+    ways_out: Patterns,
     reports: Patterns,
     composers: Patterns,
     subjects: Patterns,
@@ -104,6 +105,12 @@ impl Risk {
     }
 }
 
+#[derive(PartialEq)]
+enum Sources {
+    Message,
+    MessageAndTitle,
+}
+
 struct Judge<'p, 's> {
     policy: &'p Policy,
     scene: Scene<'s>,
@@ -117,8 +124,12 @@ impl<'p> Judge<'p, '_> {
 
     fn label(&self, label: &str) -> Option<Danger<'p>> {
         let (text, words) = (Text::of_label(label), &self.policy.words);
-        let is_affirmative = || words.affirmative.find_in(&text) && !words.harmless.find_in(&text);
-        let risk = self.named_by(&text).or_else(|| is_affirmative().then(|| self.topic())?)?;
+        let answered = || match words.affirmative.find_in(&text) {
+            true => self.topic(),
+            false if self.scene.is_prompt() && !words.ways_out.find_in(&text) => self.read_topic(Sources::Message),
+            false => None,
+        };
+        let risk = self.named_by(&text).or_else(|| answered().filter(|_| !words.harmless.find_in(&text)))?;
         Some(risk.by(label))
     }
 
@@ -141,10 +152,10 @@ impl<'p> Judge<'p, '_> {
 
     /// The risk that the window is about.
     fn topic(&self) -> Option<&'p Risk> {
-        *self.topic.get_or_init(|| self.read_topic())
+        *self.topic.get_or_init(|| self.read_topic(Sources::MessageAndTitle))
     }
 
-    fn read_topic(&self) -> Option<&'p Risk> {
+    fn read_topic(&self, sources: Sources) -> Option<&'p Risk> {
         let is_report = |text: &Text| self.policy.words.reports.find_in(text);
         let is_question = |sentence: &str| sentence.ends_with(['?', '？']);
         let sentences =
@@ -153,7 +164,7 @@ impl<'p> Judge<'p, '_> {
         let (reports, mut open): (Vec<_>, Vec<_>) = sentences.iter().partition(|(text, asks)| !asks && is_report(text));
         // The title of a box that only reports, such as "Uninstall", names what is over.
         let title = (Text::new(&self.scene.window.title), false);
-        if !is_report(&title.0) && (reports.is_empty() || !open.is_empty()) {
+        if sources == Sources::MessageAndTitle && !is_report(&title.0) && (reports.is_empty() || !open.is_empty()) {
             open.push(&title);
         }
         self.policy.risks.iter().find(|risk| open.iter().any(|(text, _)| risk.topics.find_in(text)))

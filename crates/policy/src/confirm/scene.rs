@@ -4,6 +4,7 @@ use quiethand_model::{Element, Role, States, Window, WindowKind, outline};
 
 /// A window with more texts than this is a page or an application, and is about what its title says.
 const PROMPT_TEXTS: usize = 12;
+const PROMPT_BUTTONS: usize = 3;
 /// Controls between a message field and its Send button: emoji, attachments and the like.
 const NEARBY: usize = 12;
 
@@ -36,6 +37,12 @@ impl<'a> Scene<'a> {
 
     pub fn is_dialog(&self) -> bool {
         self.window.kind == WindowKind::Dialog || self.window.modal || self.inner_dialog().is_some()
+    }
+
+    /// A box that only asks which way to go on.
+    pub fn is_prompt(&self) -> bool {
+        let buttons = self.inner_dialog().unwrap_or(self.elements).iter().filter(|it| it.role == Role::Button);
+        self.is_dialog() && (1..=PROMPT_BUTTONS).contains(&buttons.take(PROMPT_BUTTONS + 1).count())
     }
 
     /// The words by which a press on `element` is known: its own and, for an icon or a caption, its button's.

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command};
 use quiethand_home::{decode_text, read_text};
-use quiethand_table::{Failure, Tool};
+use quiethand_table::{Failure, Tool, vet_json};
 use serde_json::{Number, Value};
 
 pub struct Flag {
@@ -182,5 +182,7 @@ fn parse_json(word: &str) -> Result<Value, String> {
         }
     };
     let text = text.map_err(|error| error.to_string())?;
-    serde_json::from_str(&text).map_err(|error| format!("invalid JSON in {word}: {error}"))
+    let parsed =
+        vet_json(text.as_bytes()).and_then(|()| serde_json::from_str(&text).map_err(|error| error.to_string()));
+    parsed.map_err(|error| format!("invalid JSON in {word}: {error}"))
 }

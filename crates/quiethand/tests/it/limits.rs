@@ -106,7 +106,7 @@ fn files_and_streams_past_a_limit_are_refused() {
     fs::write(home.path().join("deep.json"), "[".repeat(1_000_000)).unwrap();
     refuse(&mut run("act --window w --steps @deep.json"), "recursion limit");
     fs::write(home.path().join("many.json"), format!("[{}{{}}]", r#"{"do":"click"},"#.repeat(270_000))).unwrap();
-    refuse(&mut run("act --window w --steps @many.json"), "32 steps");
+    refuse(&mut run("act --window w --steps @many.json"), "100000 values");
     // A bitmap's header that claims 60,000 by 60,000 pixels.
     let words: [u32; 13] = [54, 0, 54, 40, 60_000, 60_000, 1 | 24 << 16, 0, 0, 0, 0, 0, 0];
     fs::write(home.path().join("vast.bmp"), [b"BM", words.map(u32::to_le_bytes).as_flattened()].concat()).unwrap();

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-const MAX_ALTERNATIVES: usize = 64;
+pub const MAX_ALTERNATIVES: usize = 64;
 
 /// One name of a path.
 #[derive(Clone, Debug, PartialEq)]

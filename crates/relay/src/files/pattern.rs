@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf, is_separator};
 
 use super::RealPath;
+use super::glob::MAX_ALTERNATIVES;
 use super::glob::{self, Segment};
 use super::real_path::fold_case;
 use crate::error::{Result, error};
@@ -57,8 +58,10 @@ impl Pattern {
             return Err(error!(
                 Usage,
                 "usage",
-                "{text:?} has \"..\" after a wildcard, or is too long or has too many choices; reserve simpler globs",
-                "{text:?} a \"..\" après un joker, est trop long ou a trop de choix ; réservez des motifs plus simples",
+                "{text:?} has \"..\" after a wildcard, or is over {MAX_GLOB_BYTES} bytes or {MAX_ALTERNATIVES} choices; \
+                 reserve simpler globs",
+                "{text:?} a \"..\" après un joker, ou dépasse {MAX_GLOB_BYTES} octets ou {MAX_ALTERNATIVES} choix ; \
+                 réservez des motifs plus simples",
             ));
         }
         let is_folder = text.ends_with(is_separator) || glob.is_empty() && root.is_dir();

@@ -26,6 +26,8 @@ pub struct Input {
     tool_input: Option<Arguments>,
     #[serde(alias = "stepIdx")]
     tool_use_id: Option<Value>,
+    /// Cursor's, which can run the hooks in Claude Code's settings.
+    cursor_version: Option<Value>,
     /// Codex's.
     turn_id: Option<Value>,
     /// Antigravity's, as are those below.
@@ -69,6 +71,11 @@ impl Input {
 
     pub fn conversation(&self) -> Option<&str> {
         self.conversation_id.as_deref().or(self.session_id.as_deref())
+    }
+
+    /// Whether the hook is run by a client that it was not installed for, and so under another agent's name.
+    pub fn is_from_a_borrower(&self) -> bool {
+        self.cursor_version.is_some()
     }
 
     pub fn call(&self) -> Option<String> {

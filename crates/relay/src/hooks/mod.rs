@@ -84,6 +84,7 @@ impl Relay {
         let files = input.edited_files(self.environment());
         let occasion = || self.occasion(input, dialect);
         let verdict = match event {
+            _ if input.is_from_a_borrower() => Verdict::Pass,
             Event::PreTool | Event::PostTool if files.is_empty() => Verdict::Pass,
             Event::PreTool => occasion()?.before_edit(&files)?,
             Event::PostTool => occasion()?.after_edit(&files)?,

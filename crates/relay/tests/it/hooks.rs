@@ -156,6 +156,18 @@ fn each_clients_turn_is_kept_going_once_for_mail() {
 }
 
 #[test]
+fn cursor_is_not_taken_for_claude_when_it_runs_claudes_hooks() {
+    let world = World::new();
+    world.agent("cursor").ok("reserve", json!({"paths": "held"}));
+    world.agent("cursor").send("claude", "for Claude");
+    let mut input = edit(&world, "claude", "held", 1);
+    input["cursor_version"] = "2.4".into();
+    for event in [Event::SessionStart, Event::PreTool, Event::Stop] {
+        assert_eq!(world.agent("claude").hook(event, input.clone()), Value::Null);
+    }
+}
+
+#[test]
 fn a_delegated_task_gets_no_mail_and_is_still_refused_files() {
     let world = World::new();
     let codex = world.server("codex", &[]);

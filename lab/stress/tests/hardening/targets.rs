@@ -5,6 +5,7 @@ use quiethand_stress::*;
 
 cases! {
     freezes_in_mid_step: gtk3 win32;
+    stalls_before_a_click_by_position: gtk3 win32;
     dies_in_mid_step: gtk3 win32;
     closes_in_mid_step: gtk3 win32;
     dies_in_mid_batch["--fields", "1"]: gtk3 qt win32;
@@ -17,6 +18,17 @@ fn freezes_in_mid_step(run: &mut Run) -> Result<()> {
     run.form.log.command("thaw")?;
     run.verify(click(run, "Alpha")?)?;
     run.received(&["Nothing click", "Alpha click"])
+}
+
+/// A stall must not be taken for "nothing there", and nothing may land once it is over.
+fn stalls_before_a_click_by_position(run: &mut Run) -> Result<()> {
+    let position = run.look(json!({ "show": "both" }))?.position_of(r#"button "Count""#)?;
+    let step = json!({ "do": "click", "target": position, "expect": "Count click 1" });
+    run.form.log.command("freeze")?;
+    require(run.act(step.clone())?.mentions(&["respond"])?, &[Refused])?;
+    run.form.log.command("thaw")?;
+    run.verify(step)?;
+    run.received(&["Count click"])
 }
 
 fn kill_form(run: &mut Run) {

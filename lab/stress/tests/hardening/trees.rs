@@ -56,3 +56,21 @@ fn a_label_can_neither_drive_a_terminal_nor_reorder_or_flood_the_listing() -> Re
         run.received(&["שלום עולם click"])
     })
 }
+
+#[test]
+fn a_press_that_lands_and_answers_with_an_error_is_judged_by_its_effect() -> Result<()> {
+    in_the_tangle(|run| {
+        run.verify(press("Faulty"))?;
+        run.received(&["Faulty click"])
+    })
+}
+
+#[test]
+fn a_window_whose_root_has_no_rectangle_is_listed_and_pictured() -> Result<()> {
+    in_the_tangle(|run| {
+        run.ask("windows", json!({}))?.mentions(&[&run.window])?;
+        let picture = run.look(json!({ "show": "both" }))?.mentions(&["Knot"])?.picture()?;
+        ensure!((picture.width, picture.height) == (200, 200), "the picture is not of the whole window");
+        Ok(())
+    })
+}
