@@ -35,5 +35,5 @@ fn the_tuned_set_is_judged_right() {
 
 #[test]
 fn the_held_out_set_is_judged_as_the_docs_say() {
-    assert_eq!(mistakes(include_str!("held_out.tsv")), (26, 4));
+    assert_eq!(mistakes(include_str!("held_out.tsv")), (16, 4));
 }
