@@ -144,6 +144,14 @@ impl Content for WithPages {
         dialog().map_or_else(|| self.whole_tree(window, &page).or_else(|error| dialog().ok_or(error)), Ok)
     }
 
+    fn tree_to_list(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
+        if window.toolkit == TOOLKIT {
+            self.tree(window, deadline)
+        } else {
+            self.platform.tree_to_list(window, deadline)
+        }
+    }
+
     fn element(&self, window: &Window, key: &ElementKey, deadline: Deadline) -> Result<Element> {
         if !is_in_page(key) {
             return self.platform.element(window, key, deadline);

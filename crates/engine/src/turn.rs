@@ -16,7 +16,7 @@ use crate::clock::{Clock, RealClock};
 use crate::guard::Rules;
 use crate::memory::Memory;
 use crate::read::inventory::Inventory;
-use crate::read::view::{View, forget_secret};
+use crate::read::view::{Detail, View, forget_secret};
 use crate::refusal::{Reason, Result};
 use crate::session::Session;
 use crate::trace::Trace;
@@ -184,9 +184,18 @@ impl<'a> Turn<'a> {
     }
 
     pub fn view(&self, window: &Window) -> Result<View> {
+        self.view_in(Detail::Whole, window)
+    }
+
+    pub fn view_in(&self, detail: Detail, window: &Window) -> Result<View> {
         self.admit(window)?;
+        let read = match detail {
+            Detail::Pixels => return Ok(View::empty(window.clone())),
+            Detail::Listing => Content::tree_to_list,
+            Detail::Whole => Content::tree,
+        };
         self.probe(window)?;
-        Ok(View::new(window.clone(), self.content().tree(window, self.long_deadline())?, &self.engine.rules()?.policy))
+        Ok(View::new(window.clone(), read(self.content(), window, self.long_deadline())?, &self.engine.rules()?.policy))
     }
 
     /// Reads one element again, with its whole value.

@@ -151,6 +151,10 @@ impl Content for Linux {
         self.aim(window, deadline, tree::read)
     }
 
+    fn tree_to_list(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
+        outward(|| tree::read(&Target { only_lists: true, ..Target::new(&self.0, window, deadline)? }))
+    }
+
     fn tree_around_pages(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
         outward(|| tree::read(&Target { reads_pages: false, ..Target::new(&self.0, window, deadline)? }))
     }

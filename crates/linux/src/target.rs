@@ -28,6 +28,8 @@ pub struct Target<'a> {
     pub sent: Cell<Option<Technique>>,
     /// Whether a walk enters web pages.
     pub reads_pages: bool,
+    /// Whether a walk leaves out what no listing shows.
+    pub only_lists: bool,
 }
 
 /// A target that publishes a tree.
@@ -64,6 +66,7 @@ impl<'a> Target<'a> {
             deadline,
             sent: Cell::default(),
             reads_pages: true,
+            only_lists: false,
         }
     }
 

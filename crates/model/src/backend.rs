@@ -88,6 +88,12 @@ pub trait Content: Send + Sync {
     /// Of a long container, only the rows in view.
     fn tree(&self, window: &Window, deadline: Deadline) -> Result<Tree>;
 
+    /// The same, for a listing alone. It may lack what no line shows: access keys, the automation ids of named
+    /// elements, and shortcuts outside menus.
+    fn tree_to_list(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
+        self.tree(window, deadline)
+    }
+
     /// The same, for a caller that reads web pages by another route: a page may come without its content.
     fn tree_around_pages(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
         self.tree(window, deadline)

@@ -5,7 +5,7 @@ use std::time::Instant;
 use quiethand_model::{Window, WindowId, WindowKind};
 
 use crate::read::inventory::Inventory;
-use crate::read::view::View;
+use crate::read::view::{Detail, View};
 use crate::refusal::{Reason, Refusal, Result};
 use crate::turn::Turn;
 
@@ -24,15 +24,19 @@ pub struct Scene {
 impl Scene {
     /// Reads the end of the trail with its popups, and whichever of `others` can be read.
     pub fn read(turn: &Turn, inventory: Inventory, trail: &[WindowId], others: &[WindowId]) -> Self {
+        Self::read_in(Detail::Whole, turn, inventory, trail, others)
+    }
+
+    pub fn read_in(detail: Detail, turn: &Turn, inventory: Inventory, trail: &[WindowId], others: &[WindowId]) -> Self {
         let active = inventory.end_of(trail);
         let (mut views, mut fault) = (Vec::new(), None);
-        match active.map(|window| turn.view(window)) {
+        match active.map(|window| turn.view_in(detail, window)) {
             Some(Ok(view)) => {
-                views.extend(inventory.popups(&view.window).filter_map(|popup| turn.view(popup).ok()));
+                views.extend(inventory.popups(&view.window).filter_map(|popup| turn.view_in(detail, popup).ok()));
                 views.push(view);
                 for window in others.iter().filter_map(|id| inventory.get(*id)) {
                     if !views.iter().any(|view| view.window.id == window.id) {
-                        views.extend(turn.view(window).ok());
+                        views.extend(turn.view_in(detail, window).ok());
                     }
                 }
             }
@@ -40,20 +44,6 @@ impl Scene {
             None => {}
         }
         Self { active: active.map(|window| window.id), inventory, views, fault, time: turn.now() }
-    }
-
-    /// The end of the trail as if it published nothing, for when only its pixels are wanted.
-    pub fn unread(turn: &Turn, inventory: Inventory, trail: &[WindowId]) -> Self {
-        let active = inventory.end_of(trail);
-        let fault = active.and_then(|window| turn.admit(window).err());
-        let views = active.filter(|_| fault.is_none()).map(|window| View::empty(window.clone()));
-        Self {
-            active: active.map(|window| window.id),
-            views: Vec::from_iter(views),
-            inventory,
-            fault,
-            time: turn.now(),
-        }
     }
 
     /// Without reading again: as [`Self::read`] would give it for these windows, if it holds all of them.

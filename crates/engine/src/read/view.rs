@@ -14,6 +14,15 @@ const LABEL_REACH_SIDEWAYS: i32 = 250;
 const LABEL_REACH_DOWN: i32 = 24;
 const LONGEST_LABEL: usize = 80;
 
+/// How much of a window a read is for.
+#[derive(Clone, Copy)]
+pub enum Detail {
+    /// The window is taken as if it published nothing.
+    Pixels,
+    Listing,
+    Whole,
+}
+
 #[derive(Clone, Debug)]
 pub struct View {
     pub window: Window,

@@ -11,7 +11,7 @@ use crate::read::listing::window_line;
 use crate::read::page::Page;
 use crate::read::scene::Scene;
 use crate::read::show::{Focus, heading};
-use crate::read::view::View;
+use crate::read::view::{Detail, View};
 use crate::refusal::{Reason, Result};
 use crate::text::{quote, some_of};
 use crate::tools::routine;
@@ -82,9 +82,13 @@ pub fn look_with(turn: &Turn, arguments: Arguments, framing: Framing, depth: Opt
     }
     let inventory = turn.inventory()?;
     let trail = turn.trail(&inventory, arguments.window.as_deref())?;
-    let is_pixels_only = show == Show::Image && focus.framing.marks.is_none();
-    let scene =
-        if is_pixels_only { Scene::unread(turn, inventory, &trail) } else { Scene::read(turn, inventory, &trail, &[]) };
+    let detail = match show {
+        Show::Image if focus.framing.marks.is_none() => Detail::Pixels,
+        // These match automation ids, and JSON gives them.
+        _ if focus.query.is_some() || focus.within.is_some() || turn.is_command_line() => Detail::Whole,
+        _ => Detail::Listing,
+    };
+    let scene = Scene::read_in(detail, turn, inventory, &trail, &[]);
     turn.show(&mut page, &trail, &scene, show, &focus)?;
     if let (Show::Auto | Show::Elements | Show::Both, Ok(view), false) =
         (show, scene.active_view(), focus.is_filtered())

@@ -40,6 +40,29 @@ pub struct Application {
     pub is_sandboxed: bool,
     /// Whether its toolkit knows the property `AccessibleId`.
     pub has_ids: OnceLock<bool>,
+    pub cache_price: Mutex<CachePrice>,
+}
+
+/// What is known of the cost of asking an application for all its objects at once.
+#[derive(Default)]
+pub struct CachePrice {
+    /// As last seen.
+    pub objects: Option<usize>,
+    pub walks: usize,
+}
+
+impl CachePrice {
+    /// One object read by its own calls costs as much as this many in the cache.
+    const SAVING: usize = 8;
+    const LIKELY_OBJECTS: usize = 1_200;
+    /// A server that keeps reading an application finds out what its cache costs.
+    const WALKS_BEFORE_ASKING: usize = 2;
+
+    /// For a walk that has come upon so many objects.
+    pub fn is_worth_it(&self, found: usize) -> bool {
+        let guess = if self.walks > Self::WALKS_BEFORE_ASKING { 0 } else { Self::LIKELY_OBJECTS };
+        found * Self::SAVING >= self.objects.unwrap_or(guess)
+    }
 }
 
 impl Bus {
@@ -81,6 +104,7 @@ impl Bus {
             is_sandboxed: has_socket && direct.is_none(),
             direct,
             has_ids: OnceLock::new(),
+            cache_price: Mutex::default(),
         });
         self.connected.lock().insert(application.root.owner.clone(), application.clone());
         Ok(application)

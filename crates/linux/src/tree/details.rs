@@ -93,11 +93,13 @@ impl Offers {
         let (object, role) = (&node.object, node.role());
         let is_combo = role == Role::ComboBox;
         let is_pressed = matches!(role, Role::Button | Role::CheckBox | Role::Radio | Role::MenuItem);
+        let only_lists = frame.target.only_lists;
+        let wants_id = role.is_control() && role != Role::Pane && (!only_lists || node.element.name.is_empty());
         let may_offer = may_have_text(node) || has_number(role) || is_combo;
         Self {
             interfaces: batch.add_if(may_offer && node.interfaces.is_none(), || object.interfaces()),
-            id: batch.add_if(has_ids && role.is_control() && role != Role::Pane, || object.accessible_id()),
-            binding: batch.add_if(is_pressed, || object.key_binding()),
+            id: batch.add_if(has_ids && wants_id, || object.accessible_id()),
+            binding: batch.add_if(is_pressed && (!only_lists || role == Role::MenuItem), || object.key_binding()),
             label: batch.add_if(is_combo || (is_field(role) && node.element.name.is_empty()), || object.label()),
             child_count: batch.add_if(role == Role::MenuItem && !node.is_childless, || object.child_count()),
             popup: batch.add_if(is_combo && !frame.has(Quirks::MENUS_ONLY_WHEN_OPEN), || object.child(0)),

@@ -12,8 +12,6 @@ use crate::error::Fallible;
 use crate::quirks::Quirks;
 use crate::target::Frame;
 
-/// From this many objects on one level, the toolkit's whole cache is cheaper than asking each.
-const WORTH_THE_CACHE: usize = 150;
 /// A list with more items than this gives only those in view.
 pub const SHORT_LIST: usize = 40;
 
@@ -47,6 +45,7 @@ impl Walk {
         let mut walk = Self { nodes: vec![root], places: vec![Place::default()], gap: None };
         let mut cache: Option<HashMap<Object, Cached>> = None;
         let mut level = 0..1;
+        frame.application.cache_price.lock().walks += 1;
         for depth in 0.. {
             let parents: Vec<_> = level.filter(|&index| is_worth_entering(frame, &walk.nodes[index])).collect();
             let mut families = walk.children_of(frame, &parents)?;
@@ -62,8 +61,10 @@ impl Walk {
             if families.is_empty() {
                 break;
             }
-            if cache.is_none() && families.len() >= WORTH_THE_CACHE && frame.has(Quirks::WHOLE_CACHE) {
-                cache = Some(frame.ask(frame.object.whole_cache())?.unwrap_or_default());
+            let price = &frame.application.cache_price;
+            if cache.is_none() && frame.has(Quirks::WHOLE_CACHE) && price.lock().is_worth_it(seen.len()) {
+                let whole = cache.insert(frame.ask(frame.object.whole_cache())?.unwrap_or_default());
+                price.lock().objects = Some(whole.len());
             }
             let (parents, objects): (Vec<_>, Vec<_>) = families.into_iter().unzip();
             let nodes = node::read_with(frame, objects, cache.as_mut().unwrap_or(&mut HashMap::new()))?;
