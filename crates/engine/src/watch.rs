@@ -8,7 +8,7 @@ use crate::refusal::Result;
 use crate::turn::Turn;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(4);
-pub const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 /// A window that never falls quiet is taken as settled after this many quiet periods.
 const SETTLING_PERIODS: u32 = 8;
 

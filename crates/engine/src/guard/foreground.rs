@@ -14,6 +14,7 @@ use crate::read::listing::window_name;
 use crate::read::scene::is_popup;
 use crate::refusal::{Reason, Result};
 use crate::turn::Turn;
+use crate::watch::{Progress, Watch};
 
 const IDLE_ENOUGH: Duration = Duration::from_millis(1_618);
 const PATIENCE: Duration = Duration::from_secs(8);
@@ -35,19 +36,15 @@ impl Turn<'_> {
     /// Waits until the person has left the mouse and keyboard alone for long enough.
     pub fn await_idle(&self) -> Result<()> {
         let ends = self.now() + PATIENCE;
-        loop {
-            self.may_go_on()?;
-            let missing = IDLE_ENOUGH.saturating_sub(self.backend().seat.idle_time()?);
-            if missing.is_zero() {
-                return Ok(());
-            }
-            if self.now() + missing > ends {
-                return Err(
-                    Reason::Deferred.because("deferred: the person is using the mouse or keyboard; try again later")
-                );
-            }
-            self.engine.around.clock.wait(&self.waker, missing.min(crate::watch::LONGEST_PAUSE));
-        }
+        let missing = Watch::new(self).until(PATIENCE, |_| {
+            let missing = self.backend().seat.idle_time().map(|idle| IDLE_ENOUGH.saturating_sub(idle));
+            let may_come = missing.as_ref().is_ok_and(|missing| !missing.is_zero() && self.now() + *missing <= ends);
+            (missing, Progress::done_if(!may_come))
+        })?;
+        self.may_go_on()?;
+        let deferred =
+            || Reason::Deferred.because("deferred: the person is using the mouse or keyboard; try again later");
+        if missing.is_zero() { Ok(()) } else { Err(deferred()) }
     }
 }
 
