@@ -31,8 +31,8 @@ pub struct Desktop {
     x: Reconnecting<X>,
     session: Reconnecting<Pool>,
     accessibility: Reconnecting<atspi::Bus>,
-    /// The accessible window of each window that has been matched to one.
-    pub frames: Mutex<HashMap<WindowId, (Arc<Application>, Object)>>,
+    /// The accessible window of each window that has been matched to one, by its id and its process.
+    pub frames: Mutex<HashMap<(WindowId, u32), (Arc<Application>, Object)>>,
     /// As last listed, to stand in while their application is busy.
     pub wayland_windows: Mutex<Vec<Window>>,
 }

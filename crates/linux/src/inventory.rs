@@ -39,7 +39,7 @@ pub fn windows(desktops: &Desktops) -> Fallible<Vec<Window>> {
     }
     windows.extend(private);
     if let Some(frames) = &mut person.frames.try_lock() {
-        frames.retain(|id, _| windows.iter().any(|window| window.id == *id));
+        frames.retain(|key, _| windows.iter().any(|window| (window.id, window.pid) == *key));
     }
     Ok(windows)
 }

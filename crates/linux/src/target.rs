@@ -126,7 +126,7 @@ impl<'a> Target<'a> {
         if self.desktop.accessibility(self.deadline).is_err() {
             return Ok(None);
         }
-        let remembered = self.desktop.frames.lock().get(&self.window.id).cloned();
+        let remembered = self.desktop.frames.lock().get(&(self.window.id, self.window.pid)).cloned();
         let found = match self.candidates(remembered.into_iter().collect())?.pop() {
             Some(still_there) => Some(still_there),
             None => self.search(whole)?,
@@ -199,7 +199,8 @@ impl<'a> Target<'a> {
         let found = if candidates.len() > 1 { self.among_twins(candidates)? } else { candidates.remove(0) };
         // A weaker match may be a neighbour of a window that is not published yet.
         if best.0 {
-            self.desktop.frames.lock().insert(self.window.id, (found.application.clone(), found.object.clone()));
+            let frame = (found.application.clone(), found.object.clone());
+            self.desktop.frames.lock().insert((self.window.id, self.window.pid), frame);
         }
         Ok(Some(found))
     }

@@ -131,8 +131,9 @@ pub fn menu(frame: &Frame, parent: Option<&Element>) -> Fallible<Vec<Element>> {
     let container = match parent {
         Some(parent) => Key::parse(&parent.key)?.object,
         None => {
-            let walk = Walk::from(frame, node::read_one(frame, &frame.object)?)?;
-            let bar = walk.nodes.into_iter().find(|node| node.role() == Role::MenuBar);
+            let is_bar = |node: &Node| node.role() == Role::MenuBar;
+            let walk = Walk::down_to(frame, node::read_one(frame, &frame.object)?, is_bar)?;
+            let bar = walk.nodes.into_iter().find(is_bar);
             let Some(bar) = bar else { return Ok(Vec::new()) };
             bar.object
         }

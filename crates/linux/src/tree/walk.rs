@@ -41,6 +41,11 @@ enum Presence {
 
 impl Walk {
     pub fn from(frame: &Frame, root: Node) -> Fallible<Self> {
+        Self::down_to(frame, root, |_| false)
+    }
+
+    /// Stops after the first level that has a wanted node.
+    pub fn down_to(frame: &Frame, root: Node, is_wanted: fn(&Node) -> bool) -> Fallible<Self> {
         let mut seen = HashSet::from([root.object.clone()]);
         let mut walk = Self { nodes: vec![root], places: vec![Place::default()], gap: None };
         let mut cache: Option<HashMap<Object, Cached>> = None;
@@ -73,6 +78,9 @@ impl Walk {
                 node.into_iter().for_each(|node| walk.adopt(frame, parent, node));
             }
             level = start..walk.nodes.len();
+            if walk.nodes[start..].iter().any(is_wanted) {
+                return Ok(walk);
+            }
         }
         if frame.has(Quirks::NEVER_SHOWING) {
             drawn::drop_hidden_pages(frame, &mut walk)?;

@@ -7,6 +7,7 @@ use super::prelude::*;
 pub const TASKS: &[Task] = &[
     task!(key_in_a_dialog_of_an_ended_call).only(Platform::Linux),
     task!(new_dialog_takes_input_after_the_call).only(Platform::Linux),
+    task!(window_that_inherits_an_id).only(Platform::Linux).without_form(),
     task!(web_form_without_devtools).only(Platform::Linux).without_form(),
     task!(private_display_ends_and_returns).only(Platform::Linux).without_form(),
 ];
@@ -33,6 +34,18 @@ fn new_dialog_takes_input_after_the_call(run: &mut Run) -> Result<()> {
     wait_until("the dialog to be marked", || Ok(takes_input(run)? == Some(false)))?;
     drop(server);
     wait_until("the dialog to take input", || Ok(takes_input(run)? == Some(true)))
+}
+
+/// X gives the ids of a program that has ended to the next one.
+fn window_that_inherits_an_id(run: &mut Run) -> Result<()> {
+    for _ in 0..3 {
+        let form = run.second_form(&[])?;
+        run.call("look", json!({ "window": form.title }))?.mentions(&[r#"button "Count""#])?;
+        let title = form.title.clone();
+        drop(form);
+        wait_until("the form to go", || Ok(run.desk.x11()?.placement(&title)?.is_none()))?;
+    }
+    Ok(())
 }
 
 /// The page shows its result in its title, which the X server has from the browser itself.
