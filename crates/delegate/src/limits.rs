@@ -22,16 +22,8 @@ impl Limits {
         }
     }
 
-    /// Keeps the patterns of each list that the other list covers.
     pub(crate) fn apps(&self, allowed: AppGlobs) -> AppGlobs {
-        let Some(limit) = &self.allow_apps else { return allowed };
-        // Only a `*` matches so long a run.
-        let anything = "*".repeat(256);
-        let covered = |list: &AppGlobs, by: &AppGlobs| -> Vec<String> {
-            let is_covered = |pattern: &&str| by.matches(&pattern.replace('*', &anything));
-            list.to_string().split(',').filter(is_covered).map(str::to_owned).collect()
-        };
-        AppGlobs::new([covered(&allowed, limit), covered(limit, &allowed)].concat()).unwrap_or_default()
+        self.allow_apps.iter().fold(allowed, |allowed, limit| allowed.intersection(limit))
     }
 }
 

@@ -67,8 +67,7 @@ impl Surroundings {
             clock: Arc::new(RealClock),
             session_name: variable("QUIETHAND_SESSION"),
             user_folder: std::env::home_dir(),
-            indicator: variable("QUIETHAND_INDICATOR")
-                .is_none_or(|value| !["0", "false", "off", "no"].contains(&&*value.to_lowercase())),
+            indicator: quiethand_home::switch("QUIETHAND_INDICATOR").unwrap_or(true),
         }
     }
 }

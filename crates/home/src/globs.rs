@@ -28,6 +28,17 @@ impl AppGlobs {
         self.set.is_match(fold(identifier))
     }
 
+    /// The patterns of each list that the other list covers.
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self::new(self.covered_by(other).chain(other.covered_by(self))).expect("each pattern was valid before")
+    }
+
+    fn covered_by(&self, other: &Self) -> impl Iterator<Item = &String> {
+        // Only a `*` matches so long a run.
+        let anything = "*".repeat(256);
+        self.patterns.iter().filter(move |pattern| other.matches(&pattern.replace('*', &anything)))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.patterns.is_empty()
     }
@@ -53,7 +64,9 @@ impl FromStr for AppGlobs {
 
 impl<'de> Deserialize<'de> for AppGlobs {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::new(Vec::<String>::deserialize(deserializer)?).map_err(de::Error::custom)
+        let lists = Vec::<String>::deserialize(deserializer)?;
+        // As on the command line, to which a list may be handed on.
+        Self::new(lists.iter().flat_map(|list| list.split(','))).map_err(de::Error::custom)
     }
 }
 

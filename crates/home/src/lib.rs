@@ -20,4 +20,4 @@ pub use printable::printable;
 pub use program::{Ran, output_of};
 pub use settings::parse_toml;
 pub use state::State;
-pub use variables::{HEADLESS_VARIABLE, is_client_variable, trusted_folders};
+pub use variables::{HEADLESS_VARIABLE, is_client_variable, switch, trusted_folders};

@@ -1,4 +1,4 @@
-//! What of our environment the programs that we start may rely on.
+//! Environment variables: reading them, and which of them the programs that we start may have.
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
@@ -29,4 +29,10 @@ pub fn is_client_variable(name: &OsStr) -> bool {
 /// The folders of a `PATH`, without the relative ones, which would run whatever the current project holds.
 pub fn trusted_folders(path: &OsStr) -> impl Iterator<Item = PathBuf> {
     std::env::split_paths(path).filter(|folder| folder.is_absolute())
+}
+
+/// Whether the variable says yes or no. `None` if it is missing or blank.
+pub fn switch(name: &str) -> Option<bool> {
+    let value = std::env::var_os(name)?.to_string_lossy().trim().to_lowercase();
+    (!value.is_empty()).then(|| !["0", "false", "no", "off"].contains(&&*value))
 }

@@ -21,7 +21,7 @@ use subtle::ConstantTimeEq;
 use tokio_util::sync::CancellationToken;
 
 use crate::Server;
-use crate::stdio::{WIND_DOWN, broken, runtime};
+use crate::runtime::{broken, run};
 
 const PATH: &str = "/mcp";
 const MAX_AGENTS: usize = 256;
@@ -67,10 +67,7 @@ impl Endpoint {
         });
         let server_of = Box::new(server_of);
         let gate = Arc::new(Gate { port: self.port, token, server_of, services: Mutex::default(), closed });
-        let runtime = runtime().map_err(broken)?;
-        let served = runtime.block_on(gate.accept(self.listener));
-        runtime.shutdown_timeout(WIND_DOWN);
-        served.map_err(broken)
+        run(async { gate.accept(self.listener).await.map_err(broken) })
     }
 }
 

@@ -4,6 +4,7 @@ mod elicit;
 mod http;
 mod result;
 mod running;
+mod runtime;
 mod schema;
 mod screen;
 mod server;

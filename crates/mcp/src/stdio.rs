@@ -1,8 +1,5 @@
 //! One client on standard input and output.
 
-use std::io;
-use std::time::Duration;
-
 use quiethand_table::{Cancel, Failure};
 use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
@@ -10,17 +7,14 @@ use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{RoleServer, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::runtime::Runtime;
+
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::Server;
+use crate::runtime::{broken, run};
 use crate::screen::screen;
 
-/// For cancelled calls to release what they hold.
-pub(crate) const WIND_DOWN: Duration = Duration::from_secs(1);
-/// As much as a command-line call has on the main thread.
-const STACK_BYTES: usize = 8 << 20;
 const PIPE_BYTES: usize = 64 << 10;
 
 impl Server {
@@ -28,10 +22,7 @@ impl Server {
     pub fn serve_stdio(self, shutdown: &Cancel) -> Result<(), Failure> {
         let closed = self.closed();
         shutdown.on_cancel(move || closed.cancel());
-        let runtime = runtime().map_err(broken)?;
-        let served = runtime.block_on(self.serve_streams(tokio::io::stdin(), tokio::io::stdout()));
-        runtime.shutdown_timeout(WIND_DOWN);
-        served
+        run(self.serve_streams(tokio::io::stdin(), tokio::io::stdout()))
     }
 
     pub(crate) async fn serve_streams(
@@ -49,14 +40,6 @@ impl Server {
             Err(error) => Err(broken(error)),
         }
     }
-}
-
-pub(crate) fn runtime() -> io::Result<Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().thread_stack_size(STACK_BYTES).build()
-}
-
-pub(crate) fn broken(error: impl std::fmt::Display) -> Failure {
-    Failure::failed("mcp", format!("the MCP connection failed: {error}"))
 }
 
 /// The library's transport, which skips broken and oversized lines, and also tells of the end of input at once.

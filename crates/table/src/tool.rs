@@ -84,7 +84,20 @@ impl Tool {
 
 pub fn parse_arguments<A: DeserializeOwned>(tool: &str, arguments: &Value) -> Result<A, Failure> {
     serde_path_to_error::deserialize(arguments)
+        .or_else(|_| serde_path_to_error::deserialize(with_whole_numbers(arguments)))
         .map_err(|error| Failure::usage(format!("bad arguments for {tool}: {error}")))
+}
+
+/// To JSON Schema, and to some models, `3.0` is an integer.
+fn with_whole_numbers(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(with_whole_numbers).collect(),
+        Value::Object(fields) => fields.iter().map(|(name, field)| (name.clone(), with_whole_numbers(field))).collect(),
+        _ => match value.as_f64().filter(|&number| value.is_f64() && number as i64 as f64 == number) {
+            Some(number) => (number as i64).into(),
+            None => value.clone(),
+        },
+    }
 }
 
 pub fn schema_of<T: JsonSchema>() -> Schema {
@@ -95,4 +108,20 @@ pub fn schema_of<T: JsonSchema>() -> Schema {
         })
         .into_generator()
         .into_root_schema_for::<T>()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_whole_number_may_have_a_point_and_a_fraction_is_refused() {
+        let parse = |number: f64| parse_arguments::<BTreeMap<String, Vec<u32>>>("tool", &json!({"ids": [number]}));
+        assert_eq!(parse(3.0).unwrap()["ids"], [3]);
+        assert!(parse(3.5).unwrap_err().message.contains("ids[0]"));
+    }
 }

@@ -64,12 +64,13 @@ pub fn finish(run: &mut Run, pending: Pending) -> Result<Reply> {
 pub fn mixed_text(characters: usize) -> String {
     let ranges =
         [' '..='~', 'À'..='ſ', 'α'..='ω', 'а'..='я', 'א'..='ת', 'ء'..='غ', '一'..='龥', '가'..='힣', '😀'..='🙏'];
-    let sequences = ["\n", "\t", "e\u{301}", "👩\u{200d}💻", "\u{202b}שלום\u{202c}", "{%^+~}"];
-    let pick = |index: usize| {
-        let letters = ranges.iter().filter_map(|range| range.clone().cycle().nth(index * 7 % 997));
-        letters.chain(sequences[index % sequences.len()].chars()).collect::<Vec<_>>()
+    let sequences = [" ", "\t", "e\u{301}", "👩\u{200d}💻", "\u{202b}שלום\u{202c}", "{%^+~}"];
+    // A line for each script: Wine's edit control crashes as it lays out a line that has many.
+    let line = |index: usize| {
+        let letter = |place: usize| ranges[index % ranges.len()].clone().cycle().nth((index * 8 + place) * 7 % 997);
+        (0..8).filter_map(letter).chain(sequences[index % sequences.len()].chars()).chain(['\n']).collect::<Vec<_>>()
     };
-    (0..).flat_map(pick).take(characters - 1).chain(['.']).collect()
+    (0..).flat_map(line).take(characters - 1).chain(['.']).collect()
 }
 
 /// Runs `meddle.py` under Wine, and gives what it prints.

@@ -19,7 +19,7 @@ impl Engine {
             || Reason::Unavailable.because("the user has no home folder, where the emergency stop lives; set HOME");
         let folder = self.around.user_folder.as_ref().ok_or_else(no_home)?;
         Ok(self.shared.get_or_init(|| {
-            let nexus = Nexus::at(folder.join(".nexus"));
+            let nexus = Nexus::in_home(folder);
             let switch = StopSwitch::new(&self.config.home, &nexus);
             (nexus, switch)
         }))

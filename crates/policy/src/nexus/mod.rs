@@ -4,7 +4,7 @@ mod foreground;
 mod hotkey;
 mod stop;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -25,7 +25,11 @@ pub struct Nexus {
 impl Nexus {
     /// Touches no file.
     pub fn locate() -> Result<Self> {
-        Ok(Self::at(std::env::home_dir().ok_or(Error::NoHome)?.join(".nexus")))
+        Ok(Self::in_home(&std::env::home_dir().ok_or(Error::NoHome)?))
+    }
+
+    pub fn in_home(home: &Path) -> Self {
+        Self::at(home.join(".nexus"))
     }
 
     pub fn at(folder: impl Into<PathBuf>) -> Self {

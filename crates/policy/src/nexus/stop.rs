@@ -53,11 +53,10 @@ struct Latch {
 impl StopSwitch {
     /// Touches no file.
     pub fn new(home: &Home, nexus: &Nexus) -> Self {
-        let setting = std::env::var_os("QUIETHAND_STOP").unwrap_or_default().to_string_lossy().trim().to_lowercase();
         Self(Arc::new(Shared {
             nexus: nexus.folder.clone(),
             marker: home.state_root().join("stopped"),
-            by_environment: !["", "0", "false", "no", "off"].contains(&setting.as_str()),
+            by_environment: quiethand_home::switch("QUIETHAND_STOP").unwrap_or(false),
             latch: Mutex::default(),
             hotkey: Mutex::default(),
         }))

@@ -1,7 +1,6 @@
 //! The loop that wakes an agent's conversations when their mail calls for it.
 
-use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use quiethand_home::Entry;
 use quiethand_table::Cancel;
@@ -41,6 +40,8 @@ pub struct Doorman {
     agent: Agent,
     post: Post,
     router: Router,
+    /// When the head start of a waiting call began.
+    waiting_since: Option<Instant>,
 }
 
 struct Knock {
@@ -64,7 +65,7 @@ enum Next {
 
 impl Doorman {
     pub fn new(relay: Relay, agent: Agent, post: Post) -> Self {
-        Self { relay, agent, post, router: Router::default() }
+        Self { relay, agent, post, router: Router::default(), waiting_since: None }
     }
 
     pub fn stand(mut self, bell: &Bell, leaving: &Cancel) {
@@ -85,6 +86,7 @@ impl Doorman {
     pub fn round(&mut self) -> Result<Option<Duration>> {
         let (relay, settings) = (self.relay.clone(), self.relay.settings()?);
         let (room, own) = (relay.room()?, settings.of(&self.agent));
+        let waiting_since = self.waiting_since.take();
         let knock = match room.read(|db| self.next(db, own))? {
             Next::Now(knock) => knock,
             Next::After(pause) => return Ok(Some(pause)),
@@ -94,7 +96,11 @@ impl Doorman {
             return Ok(Some(router::RECHECK));
         }
         if room.bells.has(Listener::Waiter(&self.agent)) {
-            thread::sleep(HEAD_START);
+            let left = HEAD_START.saturating_sub(waiting_since.unwrap_or_else(Instant::now).elapsed());
+            if !left.is_zero() {
+                self.waiting_since = waiting_since.or(Some(Instant::now()));
+                return Ok(Some(left));
+            }
         }
         // Recorded before it is sent: a crash then leaves an uncertain wake, and two doormen never both ring.
         let claimed = room.write(|db| match self.next(db, own)? {
