@@ -13,9 +13,11 @@ cases! {
 
 /// What an allocator may keep by chance. A leak of 400 bytes a step is more.
 const SLACK_KILOBYTES: u64 = 1_500;
+/// The same where pictures of 2 MB come and go. A leak of one a round is five times as much.
+const SLACK_WITH_PICTURES: u64 = 10_000;
 
 /// The first fifth of the rounds lets pools and caches fill. The rest must leave the server as it then was.
-fn endure(run: &mut Run, rounds: usize, round: fn(&mut Run, usize) -> Result<()>) -> Result<()> {
+fn endure(run: &mut Run, rounds: usize, slack: u64, round: fn(&mut Run, usize) -> Result<()>) -> Result<()> {
     let perform = |run: &mut Run, numbers: std::ops::Range<usize>| {
         numbers.into_iter().try_for_each(|number| {
             run.transcript.clear();
@@ -35,7 +37,7 @@ fn endure(run: &mut Run, rounds: usize, round: fn(&mut Run, usize) -> Result<()>
         last = measure(run)?;
         let (now, handles) = last;
         let holds_no_more = now.threads <= before.threads && now.descriptors <= before.descriptors;
-        Ok(holds_no_more && handles <= handles_before && now.kilobytes <= before.kilobytes + SLACK_KILOBYTES)
+        Ok(holds_no_more && handles <= handles_before && now.kilobytes <= before.kilobytes + slack)
     });
     println!("from {before:?} and {handles_before} handles to {:?} and {}", last.0, last.1);
     settled
@@ -43,7 +45,7 @@ fn endure(run: &mut Run, rounds: usize, round: fn(&mut Run, usize) -> Result<()>
 
 fn thousands_of_steps_leave_no_growth(run: &mut Run) -> Result<()> {
     let rounds = if run.platform().is_wine() { 200 } else { 1_000 };
-    endure(run, rounds, |run, round| {
+    endure(run, rounds, SLACK_KILOBYTES, |run, round| {
         run.verify(json!([
             { "do": "set", "target": "Field 1", "text": format!("value {round}") },
             { "do": "type", "target": "Field 1", "text": " é" },
@@ -58,7 +60,7 @@ fn thousands_of_steps_leave_no_growth(run: &mut Run) -> Result<()> {
 }
 
 fn dialogs_and_pictures_leave_no_growth(run: &mut Run) -> Result<()> {
-    endure(run, 30, |run, round| {
+    endure(run, 30, SLACK_WITH_PICTURES, |run, round| {
         run.verify(json!([
             { "do": "menu", "path": "File > Save", "expect": run.status("Save", "menu")? },
             { "do": "select", "target": "Rows", "option": format!("Row {}", 30 * round + 1) },

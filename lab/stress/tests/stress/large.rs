@@ -26,9 +26,16 @@ fn ten_megabyte_value(run: &mut Run) -> Result<()> {
 }
 
 fn two_thousand_mixed_characters_by_real_keys(run: &mut Run) -> Result<()> {
-    let text = mixed_text(2_000);
+    // A real Tab would leave the field.
+    let text = mixed_text(2_000).replace('\t', "→");
     run.uses_real_input = true;
-    let step = json!({ "do": "type", "target": "Notes", "text": text, "timeout": 30 });
-    require(&run.call("act", json!({ "mode": "foreground", "steps": [step] }))?, &[Verified])?;
+    // In parts, so that each fits a call's time on a busy machine.
+    for part in text.chars().collect::<Vec<_>>().chunks(500) {
+        let step = json!({ "do": "type", "target": "Notes", "text": String::from_iter(part), "timeout": 30 });
+        let reply = run.server.call("act", json!({ "window": run.window, "mode": "foreground", "steps": [step] }))?;
+        // The window manager reloads the keyboard map for every borrowed key, and may be seconds behind.
+        wait_until("the front window to be back", || Ok(run.desk.disturbance()?.lasting.is_empty()))?;
+        require(&reply, &[Verified])?;
+    }
     run.received(&[&format!("Notes text {text}")])
 }
