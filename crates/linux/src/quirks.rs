@@ -43,6 +43,8 @@ bitflags::bitflags! {
         const TEXT_IN_PIECES = 1 << 16;
         /// A selection's ends may be converted from UTF-16 units once too often. The caret's place is not.
         const SHORTENED_SELECTION = 1 << 17;
+        /// Its windows are empty until a client asks for attributes, which it takes for a screen reader's doing.
+        const PUBLISHES_WHEN_ASKED = 1 << 18;
         /// One control is several widgets: a menu item's label, a tree item's expander and a scroll bar's value are in
         /// children.
         const SPREAD_OVER_WIDGETS = 1 << 24;
@@ -77,8 +79,9 @@ const TOOLKITS: &[Toolkit] = &[
         quirks: Quirks::SLEEPS_WHEN_COVERED
             .union(Quirks::PRESSED_TABS)
             .union(Quirks::TEXT_IN_PIECES)
-            .union(Quirks::SHORTENED_SELECTION),
-        remedy: "restart it with `launch`, or with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility",
+            .union(Quirks::SHORTENED_SELECTION)
+            .union(Quirks::PUBLISHES_WHEN_ASKED),
+        remedy: "restart it with `launch`, or with ACCESSIBILITY_ENABLED=1",
     },
     Toolkit {
         name: "Firefox",

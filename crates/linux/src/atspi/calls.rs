@@ -101,6 +101,11 @@ impl Object {
         })
     }
 
+    /// Only whether it answers.
+    pub fn attributes(&self) -> Call<()> {
+        self.query(ACCESSIBLE, "GetAttributes").decoded(|_| Some(()))
+    }
+
     pub fn label(&self) -> Call<Object> {
         self.query(ACCESSIBLE, "GetRelationSet").decoded(|reply| {
             let body = reply.body();

@@ -24,6 +24,9 @@ use crate::dbus::Object;
 use crate::error::{Fallible, fail, gone};
 use crate::quirks::Quirks;
 use crate::target::{Frame, Target};
+use crate::wait;
+
+const PUBLISHING_MS: u64 = 1500;
 
 pub fn read(target: &Target) -> Fallible<Tree> {
     let Some(frame) = target.frame_if_any()? else {
@@ -32,15 +35,38 @@ pub fn read(target: &Target) -> Fallible<Tree> {
         return Ok(Tree { elements: Vec::new(), gap: Some(gap) });
     };
     target.keep_awake()?;
-    let mut root = node::read_one(&frame, &frame.object)?;
-    root.element.role = Role::Pane;
-    let mut tree = below(&frame, root, limits::TREE_TEXT)?;
-    tree.elements.remove(0);
-    tree.elements.iter_mut().for_each(|element| element.depth -= 1);
+    let mut tree = inside(&frame)?;
+    if frame.has(Quirks::PUBLISHES_WHEN_ASKED) && has_filled_page(target, &tree) != Some(true) {
+        frame.ask(frame.object.attributes())?;
+        if tree.elements.is_empty() {
+            wait::until(wait::within_ms(PUBLISHING_MS).min(target.deadline), || {
+                tree = inside(&frame)?;
+                Ok(has_filled_page(target, &tree) == Some(true))
+            })?;
+        }
+        if has_filled_page(target, &tree) == Some(false) {
+            tree.gap = Some("the page has published nothing yet; look again".into());
+        }
+    }
     if tree.elements.is_empty() {
         tree.gap = Some(target.no_tree());
     }
     Ok(tree)
+}
+
+fn inside(frame: &Frame) -> Fallible<Tree> {
+    let mut root = node::read_one(frame, &frame.object)?;
+    root.element.role = Role::Pane;
+    let mut tree = below(frame, root, limits::TREE_TEXT)?;
+    tree.elements.remove(0);
+    tree.elements.iter_mut().for_each(|element| element.depth -= 1);
+    Ok(tree)
+}
+
+/// `None` if the window has no page. Of documents, only a page has no value.
+fn has_filled_page(target: &Target, Tree { elements, .. }: &Tree) -> Option<bool> {
+    let pages = elements.iter().zip(1..).filter(|(it, _)| it.role == Role::Document && it.value.is_none());
+    pages.map(|(page, next)| !target.reads_pages || elements.get(next).is_some_and(|it| it.depth > page.depth)).max()
 }
 
 /// The root comes first, with its value read up to `limit`.

@@ -7,7 +7,6 @@ use quiethand_conformance::{Form, Platform, Reply};
 use serde_json::json;
 
 use super::{Client, Contender, Step};
-use crate::programs;
 
 const LEANEST: [&str; 6] = ["--timeout-settle", "0", "--snapshot-mode", "none", "--codegen", "none"];
 
@@ -19,7 +18,7 @@ struct Playwright {
 pub fn start(form: &Form) -> Result<Box<dyn Contender>> {
     let opened = fs::read_to_string(form.log.path().with_file_name("profile").join("DevToolsActivePort"))?;
     let endpoint = format!("http://127.0.0.1:{}", opened.lines().next().context("the browser has no port")?);
-    let script = programs::peers()?.with_file_name("playwright").join("node_modules/@playwright/mcp/cli.js");
+    let script = quiethand_clients::need("playwright").join("node_modules/@playwright/mcp/cli.js");
     let client = Client::start(Platform::Linux, |product| {
         let mut command = Platform::Linux.command("node", product.home());
         command.arg(script).args(LEANEST).args(["--cdp-endpoint", &endpoint]);
