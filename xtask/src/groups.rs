@@ -47,7 +47,10 @@ pub const ALL: &[Group] = &[
     Group {
         name: "windows-unit",
         needs: &[],
-        steps: &[Step::TestForWindows("-p quiethand-windows --lib -- --test-threads 1")],
+        steps: &[
+            Step::TestForWindows("-p quiethand-windows --lib -- --test-threads 1"),
+            Step::TestForWindows("-p quiethand-chromium --lib"),
+        ],
     },
     Group {
         name: "conformance-linux",

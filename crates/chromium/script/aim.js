@@ -26,6 +26,9 @@ function elementAt([x, y]) {
  */
 function reaches(element, spot, presses) {
   const line = lineage(elementAt(spot));
+  // A caption that lets the pointer through is pressed by what it lies in.
+  const isCaption = !is(element, CONTROLS) && getComputedStyle(element).pointerEvents === "none";
+  if (isCaption && lineage(element).includes(line[0])) return true;
   const level = line.indexOf(element);
   if (level < 0) return labelsOf(element).some((label) => label === line.find((it) => is(it, "label, a, button")));
   const isOther = (/** @type {Element} */ inner) =>
@@ -33,9 +36,17 @@ function reaches(element, spot, presses) {
   return !presses || !line.slice(0, level).some(isOther);
 }
 
+/** An element may have no box of its own. @param {Element} element */
+function contentOf(element) {
+  const { firstChild, lastChild } = element;
+  return firstChild && lastChild && !hasArea(boxOf(element.getBoundingClientRect()))
+    ? [rangeOver(firstChild, lastChild)]
+    : [];
+}
+
 /** @param {Node} node @returns {Spot[]} */
 function spotsOf(node) {
-  const parts = node instanceof Element ? [node, ...labelsOf(node)] : [rangeOver(node, node)];
+  const parts = node instanceof Element ? [node, ...labelsOf(node), ...contentOf(node)] : [rangeOver(node, node)];
   const rects = parts.flatMap((part) => [...part.getClientRects()].map(boxOf));
   const boxes = node === document.documentElement ? [viewport()] : rects.map((box) => overlap(box, viewport()));
   return boxes.filter(hasArea).flatMap(([x, y, width, height]) => {
@@ -117,9 +128,8 @@ function enterFrame(id, spot) {
 }
 
 /** The other way. @param {string} id @param {Spot} inside */
-async function leaveFrame(id, inside) {
-  const spot = () => mapped(frameMatrix(elementOf(id)), inside);
-  if (!reaches(elementOf(id), spot(), false)) await reveal(id);
-  confirmAim(id, spot(), false);
-  return spot();
+function leaveFrame(id, inside) {
+  const spot = mapped(frameMatrix(elementOf(id)), inside);
+  confirmAim(id, spot, false);
+  return spot;
 }

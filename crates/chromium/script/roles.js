@@ -102,9 +102,10 @@ function isField(element) {
 /** Also one that its page has revealed, or masks by style. @param {Element} element */
 function isPassword(element) {
   const isMasked = () => !["", "none"].includes(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
-  const hints = element instanceof HTMLInputElement && element.type === "text" ? `${element.name} ${element.id} ` : "";
+  const isNamedSo = (/** @type {HTMLInputElement | HTMLTextAreaElement} */ { type, name, id, autocomplete }) =>
+    autocomplete.includes("password") || (type === "text" && [name, id].some((word) => /passw(or)?d$/i.test(word)));
   const hides = isField(element)
-    ? element.type === "password" || /passw(or)?d\b/i.test(hints + element.autocomplete) || isMasked()
+    ? element.type === "password" || isNamedSo(element) || isMasked()
     : isEditor(element) && isMasked();
   if (hides) passwords.add(element);
   return passwords.has(element);

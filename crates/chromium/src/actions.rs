@@ -50,6 +50,10 @@ pub struct Gesture<'a> {
 }
 
 impl Gesture<'_> {
+    pub fn may_press(&self) -> bool {
+        !matches!(self.request.action, Action::SetValue(_) | Action::Insert(..) | Action::SelectText(_))
+    }
+
     pub fn deliver(&self) -> Result<Delivery> {
         if !self.request.tried.is_empty() {
             return Err(ErrorKind::Unsupported.because("a page has one route for each step"));
@@ -57,7 +61,7 @@ impl Gesture<'_> {
         self.top.session.emulate_focus(true)?;
         let role = self.request.element.map(|element| element.role);
         match self.request.action {
-            Action::Click | Action::Select if role == Some(Role::ListItem) && self.is(Kind::Assigned)? => {
+            Action::Click | Action::Select if role == Some(Role::ListItem) && self.kind()? == Kind::Assigned => {
                 self.assign("")
             }
             // A click on a tree item selects or opens it.
@@ -81,12 +85,15 @@ impl Gesture<'_> {
             Action::DismissMenu => self.key(NamedKey::Escape.into()),
             Action::Insert(text, Insertion::AtEnd) => self.replace(Part::End, text),
             Action::Insert(text, Insertion::AtSelection) => self.replace(Part::Same, text),
-            Action::SetValue(paths) if self.is(Kind::File)? => self.choose_files(paths),
-            Action::SetValue(value) if self.is(Kind::Assigned)? => self.assign(value),
-            Action::SetValue(_) if role == Some(Role::Slider) => {
-                Err(ErrorKind::Denied.because("the page draws this slider itself; use `key` with arrows, or `drag`"))
+            Action::SetValue(value) => {
+                match self.kind()? {
+                    Kind::File => self.choose_files(value),
+                    Kind::Assigned => self.assign(value),
+                    Kind::Operated if role == Some(Role::Slider) => Err(ErrorKind::Denied
+                        .because("the page draws this slider itself; use `key` with arrows, or `drag`")),
+                    Kind::Operated => self.replace(Part::All, value),
+                }
             }
-            Action::SetValue(text) => self.replace(Part::All, text),
             Action::Focus => self.by_script("DOM focus", "focusOn", &[]),
             Action::SelectText(range) => {
                 self.by_script("DOM selection", "selectText", &[json!([range.start, range.end])])
@@ -99,8 +106,8 @@ impl Gesture<'_> {
         &self.located.node
     }
 
-    fn is(&self, kind: Kind) -> Result<bool> {
-        Ok(self.node().ask::<Kind>("kindOf", &[])? == kind)
+    fn kind(&self) -> Result<Kind> {
+        self.node().ask("kindOf", &[])
     }
 
     fn input(&self, technique: Technique, commands: impl IntoIterator<Item = Command>) -> Delivery {
@@ -126,10 +133,7 @@ impl Gesture<'_> {
     /// Where the pointer reaches the element, in the top frame. One under an overlay is refused.
     fn spot(&self, presses: bool) -> Result<Spot> {
         let Located { node, frames } = &self.located;
-        let Some(point) = self.request.point else {
-            let inside = node.ask("aim", &[presses.into()])?;
-            return frames.iter().rev().try_fold(inside, |spot: Spot, frame| frame.ask("leaveFrame", &[json!(spot)]));
-        };
+        let Some(point) = self.request.point else { return self.free_spot(presses) };
         // The guards have judged the element that seems to lie there, so no other may get the press.
         let spot = self.spot_at(point)?;
         if presses {
@@ -137,6 +141,23 @@ impl Gesture<'_> {
             node.ask::<()>("confirmAim", &[json!(inside), true.into()])?;
         }
         Ok(spot)
+    }
+
+    fn free_spot(&self, presses: bool) -> Result<Spot> {
+        let Located { node, frames } = &self.located;
+        let find = || {
+            let inside = node.ask("aim", &[presses.into()])?;
+            frames.iter().rev().try_fold(inside, |spot: Spot, frame| frame.ask("leaveFrame", &[json!(spot)]))
+        };
+        match find() {
+            // It may be in view of its frame, and that part of the frame out of view of the page.
+            Err(refusal) if refusal.kind == ErrorKind::Denied && !frames.is_empty() => {
+                node.ask::<()>("reveal", &[])?;
+                self.top.ask::<()>("painted", json!([]))?;
+                find()
+            }
+            found => found,
+        }
     }
 
     fn click(&self, button: Button, count: u8) -> Result<Delivery> {

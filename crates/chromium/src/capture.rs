@@ -5,13 +5,18 @@ use image::{ImageFormat, RgbImage, imageops};
 use quiethand_model::{Picture, Rect, Result, Window};
 use serde_json::json;
 
-use crate::link::broken;
+use crate::link::{Pending, broken};
 use crate::session::{Session, part};
 
 const GREY: image::Rgb<u8> = image::Rgb([128; 3]);
 
-pub fn page(page: &Session) -> Result<RgbImage> {
-    let shot = page.call("Page.captureScreenshot", json!({ "format": "png", "optimizeForSpeed": true }))?;
+/// It takes the browser a frame or two, in which the rest of the window can be read.
+pub fn ask_for(page: &Session) -> Result<Pending<'_>> {
+    page.send(("Page.captureScreenshot", json!({ "format": "png", "optimizeForSpeed": true })))
+}
+
+pub fn receive(page: &Session, asked: &Pending) -> Result<RgbImage> {
+    let shot = asked.answer(Some(&page.id), page.deadline)?;
     let png = BASE64_STANDARD.decode(part::<String>(shot, "/data")?).map_err(broken)?;
     Ok(image::load_from_memory_with_format(&png, ImageFormat::Png).map_err(broken)?.into_rgb8())
 }

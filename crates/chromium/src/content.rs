@@ -112,6 +112,9 @@ impl WithPages {
             None => Located { node: top.root()?, frames: Vec::new() },
         };
         let gesture = Gesture { request, top, located, placement };
+        if !gesture.may_press() {
+            return gesture.deliver().map(Some);
+        }
         // On X11, a press makes a browser that knows it is in the background ask for the person's focus.
         Ok(Some(self.platform.while_seeming_active(window, deadline, &|| gesture.deliver().into())))
     }
@@ -217,15 +220,17 @@ impl Content for WithPages {
     }
 
     fn capture(&self, window: &Window, deadline: Deadline) -> Result<Picture> {
-        let native = self.platform.capture(window, deadline);
-        let Some(page) = self.pages.of(window, deadline)?.filter(|page| page.dialog().is_none()) else { return native };
-        let around = self.around(window, deadline);
+        let Some(page) = self.pages.of(window, deadline)?.filter(|page| page.dialog().is_none()) else {
+            return self.platform.capture(window, deadline);
+        };
+        page.emulate_focus(true)?;
+        let asked = capture::ask_for(&page)?;
+        let (native, around) = (self.platform.capture(window, deadline), self.around(window, deadline));
         if around.has_dialog() {
             return native;
         }
-        page.emulate_focus(true)?;
         let geometry = Geometry::of(&Frame::top(&page)?)?;
-        match capture::page(&page) {
+        match capture::receive(&page, &asked) {
             Ok(shot) => {
                 Ok(capture::lay_over(native.ok(), &shot, geometry.place(window, &around.0.elements).0.area, window))
             }

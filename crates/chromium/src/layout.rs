@@ -53,12 +53,15 @@ impl Geometry {
         let Rect { width, height, .. } = self.own_placement().area;
         let is_page = |area: &Rect| (area.width - width).abs().max((area.height - height).abs()) <= ROUNDING;
         let documents = native.iter().enumerate().filter(|(_, element)| element.role == Role::Document);
-        let found = documents.filter_map(|(index, element)| Some((index, element.bounds.filter(is_page)?))).next();
+        let found =
+            documents.clone().filter_map(|(index, element)| Some((index, element.bounds.filter(is_page)?))).next();
         // Otherwise the page is taken to lie below the bars, inside a border of one width.
         let border = (window.bounds.width - width).max(0) / 2;
         let below_bars = Rect { x: border, y: (window.bounds.height - height - border).max(0), width, height };
         let area = found.map_or(below_bars, |(_, area)| area);
-        (Placement { area, scale: self.scale }, found.map(|(index, _)| index))
+        // A page that is only just being published has no size yet.
+        let only = documents.clone().next().filter(|_| documents.count() == 1).map(|(index, _)| index);
+        (Placement { area, scale: self.scale }, found.map(|(index, _)| index).or(only))
     }
 }
 
@@ -94,6 +97,7 @@ mod tests {
         };
         let (placement, index) = ZOOMED.place(&window(), &[document(0, 200), document(200, 800)]);
         assert_eq!(index, Some(1));
+        assert_eq!(ZOOMED.place(&window(), &[document(0, 0)]).1, Some(0));
         assert_eq!(placement.rect([10.0, 5.0, 1.0, 2.0]), Rect { x: 220, y: 110, width: 2, height: 4 });
         assert_eq!(placement.spot(Point { x: 220, y: 110 }), Some([10.0, 5.0]));
         assert_eq!(placement.spot(Point { x: 199, y: 110 }), None);

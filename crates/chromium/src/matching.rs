@@ -137,7 +137,7 @@ fn geometry(page: &Session) -> Option<Geometry> {
 
 /// A tab that we have used looks visible for as long as we emulate its focus.
 fn is_really_visible(page: &Session) -> bool {
-    page.within(TIME_TO_TELL).emulate_focus(false).is_ok() && geometry(page).is_some_and(|told| told.is_visible)
+    page.emulate_focus(false).is_ok() && geometry(page).is_some_and(|told| told.is_visible)
 }
 
 /// `None` if the sizes differ at each of the scales that the browser may use.

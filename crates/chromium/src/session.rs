@@ -84,9 +84,9 @@ impl Session {
         self.known(|page| Some(page.has_crashed)) == Some(true)
     }
 
-    /// While it is on, the page runs and paints as if it were in front. It ends with our connection.
+    /// While it is on, the page runs and paints as if it were in front. It ends with our connection. Calls that follow find it set.
     pub fn emulate_focus(&self, enabled: bool) -> Result<()> {
-        self.call("Emulation.setFocusEmulationEnabled", json!({ "enabled": enabled })).map(drop)
+        self.send(("Emulation.setFocusEmulationEnabled", json!({ "enabled": enabled }))).map(drop)
     }
 
     /// Sends the commands together, and once.

@@ -20,7 +20,7 @@ use self::node::Node;
 use self::table::Shape;
 use self::walk::Walk;
 use crate::atspi::State;
-use crate::dbus::Object;
+use crate::dbus::{Object, Peer};
 use crate::error::{Fallible, fail, gone};
 use crate::quirks::Quirks;
 use crate::target::{Frame, Target};
