@@ -15,9 +15,18 @@ function elementAt([x, y]) {
   let element = document.elementFromPoint(x, y);
   for (;;) {
     const inner = element && shadowRootOf(element)?.elementFromPoint(x, y);
-    if (!inner || inner === element) return element;
+    if (!inner || inner === element) return (inner && slotAt(inner, [x, y])) ?? element;
     element = inner;
   }
+}
+
+/** A hit on a slotted text names its host, and not what it is drawn in. @param {Element} host @param {Spot} spot */
+function slotAt(host, [x, y]) {
+  const isHit = (/** @type {DOMRect} */ rect) => hasArea(overlap(boxOf(rect), [x - 1, y - 1, 2, 2]));
+  const text = [...host.childNodes].find(
+    (it) => it instanceof Text && [...rangeOver(it, it).getClientRects()].some(isHit),
+  );
+  return text && slotOf(text);
 }
 
 /**

@@ -45,8 +45,7 @@ function elementOf(id) {
 
 /** As rendered, through shadow roots and slots. @param {Node} node @returns {Element | null} */
 function parentOf(node) {
-  const slot = node instanceof Element || node instanceof Text ? node.assignedSlot : null;
-  return slot ?? (node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement);
+  return slotOf(node) ?? (node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement);
 }
 
 /** As rendered. @param {Element} element @returns {Iterable<Node>} */

@@ -12,6 +12,13 @@ function shadowRootOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
 }
 
+/** @param {Node} node */
+function slotOf(node) {
+  const root = node.parentElement && closedRoots.get(node.parentElement);
+  if (root) return [...root.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(node));
+  return node instanceof Element || node instanceof Text ? node.assignedSlot : null;
+}
+
 /** @param {Element} element */
 function noteIfLikelyHost(element) {
   const isCustom = element.localName.includes("-");

@@ -212,7 +212,7 @@ impl Gesture<'_> {
             "" if part == Part::All => {
                 self.input("DevTools key", selecting.chain(keys::stroke(NamedKey::Backspace.into())))
             }
-            _ => self.input("DevTools text", selecting.chain([("Input.insertText", json!({ "text": text }))])),
+            _ => self.input("DevTools text", selecting.chain(keys::text(text))),
         })
     }
 

@@ -70,6 +70,13 @@ pub fn stroke(Chord { modifiers, key }: Chord) -> [Command; 2] {
     })
 }
 
+/// As an input method enters it: between the press and the release of a key that names no character.
+pub fn text(text: &str) -> [Command; 3] {
+    let key =
+        |kind| ("Input.dispatchKeyEvent", json!({ "type": kind, "key": "Process", "windowsVirtualKeyCode": 229 }));
+    [key("rawKeyDown"), ("Input.insertText", json!({ "text": text })), key("keyUp")]
+}
+
 /// The DOM's `code`, and the virtual-key number.
 fn physical(key: Key) -> (String, u32) {
     use NamedKey::*;

@@ -111,16 +111,18 @@ fn hand_made_controls(run: &mut Run) -> Result<()> {
     run.verify(json!([
         click(run, "Mail")?,
         click(run, "Sealed")?,
+        click(run, "Slotted")?,
         click(run, "Star")?,
         click(run, "Redeem")?,
         { "do": "check", "target": "Styled" },
     ]))?;
     run.form.log.wait_for("Redeem", "click")?;
-    run.received(&["Mail click", "Sealed click", "Star click", "Redeem click", "Styled check true"])?;
+    run.received(&["Mail click", "Sealed click", "Slotted click", "Star click", "Redeem click", "Styled check true"])?;
     run.refuse(json!({ "do": "set", "target": "Day", "text": "1/3/2021" }), "2025-12-31")?;
     let file = run.product.home().join("my notes.txt");
     fs::write(&file, "")?;
     run.verify(json!([
+        { "do": "type", "target": "Search", "text": TYPED, "expect": "Search key 1" },
         { "do": "type", "target": "Code", "text": TYPED, "expect": "Code key 1" },
         { "do": "click", "target": "Upload", "expect": "File to open" },
         { "do": "set", "target": "File to open", "text": file },
@@ -128,5 +130,12 @@ fn hand_made_controls(run: &mut Run) -> Result<()> {
         { "do": "select", "target": "Colour", "option": "Blue" },
     ]))?;
     let typed = format!("Code key {TYPED}");
-    run.received(&[&typed, "Upload click", "Upload text my notes.txt", "Preferences click", "Colour select Blue"])
+    run.received(&[
+        "Search key",
+        &typed,
+        "Upload click",
+        "Upload text my notes.txt",
+        "Preferences click",
+        "Colour select Blue",
+    ])
 }
