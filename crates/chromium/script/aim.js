@@ -67,7 +67,8 @@ function spotsOf(node) {
 
 /** Input is routed by what was last painted. @param {string} id */
 async function reveal(id) {
-  elementOf(id).scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  const element = elementOf(id);
+  (standInFor(element) ?? element).scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   await painted();
 }
 
