@@ -112,6 +112,14 @@ pub const ALL: &[Group] = &[
         steps: &[Step::Test(Place::Linux, "-p quiethand --test install_clients")],
     },
     Group {
+        name: "install-windows",
+        needs: &[],
+        steps: &[
+            Step::TestForWindows("-p quiethand-install --test it"),
+            Step::TestForWindows("-p quiethand --test it -- install::"),
+        ],
+    },
+    Group {
         name: "packages",
         needs: &[&needs::CLIENTS, &needs::NODE_CLIENTS, &needs::WHEEL_TOOLS, &needs::MOUSEPAD],
         steps: &[

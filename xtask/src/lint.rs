@@ -23,7 +23,10 @@ pub fn run() -> Result<()> {
         ".ci/run lab/windows-apps.sh lab/delegation/tests/codex/unannotated_server.sh",
     ));
     checks.push(with(Command::new(needs::ACTIONLINT.folder().join("bin/actionlint")), ""));
-    checks.push(with(Command::new(needs::MACHETE.folder().join("bin/cargo-machete")), "crates lab packaging xtask"));
+    checks.push(with(
+        Command::new(needs::MACHETE.folder().join("bin/cargo-machete")),
+        "--with-metadata crates lab packaging xtask",
+    ));
     let modules = needs::WEB.folder().join("node_modules");
     for project in [".", "packaging/npm"] {
         let mut tsc = Command::new(modules.join(".bin/tsc"));

@@ -89,6 +89,7 @@ pub const LINUX_APPS: Need = Need {
     name: "linux-apps",
     sources: &[Source::Apt(&[
         "adwaita-icon-theme",
+        "file",
         "galculator",
         "gir1.2-gtk-3.0",
         "gir1.2-gtk-4.0",
@@ -96,6 +97,7 @@ pub const LINUX_APPS: Need = Need {
         "libgail-common",
         "libreoffice-calc",
         "libreoffice-gtk3",
+        "librsvg2-common",
         "mousepad",
         "pcmanfm",
         "python3-gi",
@@ -104,6 +106,7 @@ pub const LINUX_APPS: Need = Need {
         "qt6-qpa-plugins",
         "tesseract-ocr",
         "tesseract-ocr-eng",
+        "xdg-utils",
     ])],
 };
 

@@ -123,7 +123,7 @@ impl Group {
 
 impl Step {
     fn is_for_linux(&self) -> bool {
-        matches!(self, Self::Test(Place::Linux | Place::LinuxUncomposited, _))
+        matches!(self, Self::Test(Place::Linux, _))
     }
 
     fn needs(&self) -> &'static [&'static Need] {

@@ -13,22 +13,20 @@ pub enum Place {
     Here,
     /// The lab without Wine.
     Linux,
-    /// The lab without Wine or a compositor.
-    LinuxUncomposited,
     /// The lab with Wine; on Windows, the real desktop.
     Windows,
 }
 
 impl Place {
     pub fn desktop(self) -> Option<Desktop> {
-        let desktop = Desktop { no_wine: self != Self::Windows, no_compositor: self == Self::LinuxUncomposited };
+        let desktop = Desktop { no_wine: self != Self::Windows, no_compositor: false };
         (self != Self::Here).then_some(desktop)
     }
 
     pub fn needs(self) -> &'static [&'static Need] {
         match self {
             Self::Here => &[],
-            Self::Linux | Self::LinuxUncomposited => &[&needs::DISPLAY],
+            Self::Linux => &[&needs::DISPLAY],
             Self::Windows => &[&needs::DISPLAY, &needs::WINDOWS_BUILD, &needs::WINE],
         }
     }

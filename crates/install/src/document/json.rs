@@ -27,7 +27,9 @@ pub struct Json(CstRootNode);
 
 pub fn parse(path: &Path, text: &str) -> Result<Json, Error> {
     let root = CstRootNode::parse(text, &DIALECT);
-    root.map(Json).map_err(|fault| Error::invalid(path, text, fault.range().start, fault.kind().to_string()))
+    root.map(Json).map_err(|fault| {
+        Error::invalid(path, text, fault.range().start, format!("this is not JSON ({}); mend it", fault.kind()))
+    })
 }
 
 impl Json {

@@ -1,14 +1,25 @@
 //! `install`, `uninstall`, `doctor` and `guide` on the command line.
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
+use quiethand_home::Home;
+use quiethand_install::{Client, Install, Setup};
+use quiethand_relay::Environment;
 use serde_json::{Value, json};
 
 fn run(home: &Path, line: &str) -> (Option<i32>, String) {
     let output = crate::quiethand(home).args(line.split(' ')).output().unwrap();
     (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+fn copy_in(home: &Path, program: &Path) -> Command {
+    let (template, mut copy) = (crate::quiethand(home), Command::new(program));
+    copy.env_clear().envs(template.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    copy
 }
 
 fn status_of(home: &Path, name: &str) -> Value {
@@ -28,11 +39,35 @@ fn the_registered_copy_runs_keeps_its_limits_and_can_uninstall() {
     assert_eq!(server["args"], json!(["mcp", "--tools", "desktop,relay", "--agent", "claude", "--read-only"]));
     assert_eq!(run(home, "install claude"), (Some(0), "Nothing to change.\n".into()));
 
-    let template = crate::quiethand(home);
-    let variables = template.get_envs().filter_map(|(name, value)| Some((name, value?)));
-    let mut copy = Command::new(server["command"].as_str().unwrap());
-    assert!(copy.env_clear().envs(variables).arg("uninstall").output().unwrap().status.success());
+    let mut copy = copy_in(home, server["command"].as_str().unwrap().as_ref());
+    assert!(copy.arg("uninstall").output().unwrap().status.success());
     assert!(!home.join(".claude.json").exists() && !home.join(".claude").exists());
+}
+
+/// Windows lets nobody write over a running program, or delete it.
+#[test]
+fn the_copy_is_upgraded_and_uninstalled_while_a_server_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = folder.path();
+    run(home, "install pi");
+    let next = home.join("next");
+    fs::write(&next, "next build").unwrap();
+    let environment = Environment { variables: BTreeMap::new(), folder: None };
+    let setup = Setup { home: Home::at(home), environment, user_folder: home.into(), program: next };
+    let mut server = copy_in(home, &setup.stable_program());
+    let mut server = server.arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let mut ping = || {
+        writeln!(input, r#"{{"jsonrpc": "2.0", "id": 1, "method": "ping"}}"#).unwrap();
+        assert!(output.next().unwrap().unwrap().contains(r#""id":1"#));
+    };
+    ping();
+    Install { clients: vec![Client::Pi], ..Install::default() }.run(&setup).unwrap();
+    assert_eq!(fs::read_to_string(setup.stable_program()).unwrap(), "next build");
+    assert_eq!(run(home, "uninstall").0, Some(0));
+    ping();
+    drop(input);
+    server.wait().unwrap();
 }
 
 #[test]
