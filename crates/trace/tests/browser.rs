@@ -11,7 +11,7 @@ fn chromium(folder: &Path, action: &str) -> String {
     let output = Command::new("chromium")
         .env_clear()
         .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-        .env("HOME", folder)
+        .envs([("HOME", folder), ("TMPDIR", folder)])
         // The sandbox cannot start as root, which is how CI runs.
         .args(["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"])
         .args(["--host-resolver-rules=MAP * ~NOTFOUND", "--force-color-profile=srgb", "--window-size=1400,900"])
