@@ -17,6 +17,8 @@ use crate::error::{Fallible, fail, gone};
 use crate::launch::private;
 use crate::x11::{Server, X, Xid};
 
+type AccessibleWindow = (Arc<Application>, Object);
+
 /// The bits of a [`WindowId`] above an X id say where the window is.
 const PRIVATE_BIT: u64 = 1 << 32;
 const WAYLAND_BIT: u64 = 1 << 33;
@@ -32,7 +34,7 @@ pub struct Desktop {
     session: Reconnecting<Pool>,
     accessibility: Reconnecting<atspi::Bus>,
     /// The accessible window of each window that has been matched to one, by its id and its process.
-    pub frames: Mutex<HashMap<(WindowId, u32), (Arc<Application>, Object)>>,
+    pub frames: Mutex<HashMap<(WindowId, u32), AccessibleWindow>>,
     /// As last listed, to stand in while their application is busy.
     pub wayland_windows: Mutex<Vec<Window>>,
 }
