@@ -6,7 +6,7 @@ use crate::controls::{Control, Kind, button, edit};
 use crate::handle::Hwnd;
 use crate::key::Key;
 use crate::menu::{self, Menu};
-use crate::{error, focus, keys, pointer, scroll};
+use crate::{error, focus, keys, pointer, quirks, scroll};
 
 pub fn deliver(request: Request, key: Option<Key>) -> Result<Delivery> {
     let Request { window, action, deadline, .. } = request;
@@ -51,6 +51,12 @@ fn on_control(control: &Control, point: Option<Point>, action: &Action) -> Resul
     // Messages reach a control that the mouse and keyboard would not.
     if control.disabled && !matches!(action, Action::Hover | Action::Scroll(..)) {
         return Err(ErrorKind::Denied.because("the control is disabled"));
+    }
+    if matches!(action, Action::Insert(..) | Action::SetValue(_))
+        && control.kind.is_edit()
+        && quirks::toolkit(&hwnd.class()).commits_on_leaving
+    {
+        focus::try_move(hwnd, deadline).ok();
     }
     if let Some(delivery) = control.kind.family().act(control, action)? {
         return Ok(delivery);
@@ -114,9 +120,5 @@ fn on_part(control: &Control, id: u64, action: &Action) -> Result<Delivery> {
         return finish();
     }
     family.act_on_part(control, id, &Action::Select)?;
-    let finished = is_selected().and_then(|selected| match selected {
-        true => finish(),
-        false => Err(ErrorKind::Denied.because("the list did not take the selection")),
-    });
-    Ok(finished.unwrap_or_else(|error| Delivery::MaybeSent("selection", error)))
+    if is_selected()? { finish() } else { Err(ErrorKind::Denied.because("the list did not take the selection")) }
 }

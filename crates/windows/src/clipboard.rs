@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use quiethand_model::{Deadline, ErrorKind, Result, limits};
-use windows::Win32::Foundation::{GlobalFree, HANDLE, HGLOBAL, HWND};
+use windows::Win32::Foundation::{GlobalFree, HANDLE, HGLOBAL};
 use windows::Win32::System::DataExchange::*;
 use windows::Win32::System::Memory::{GMEM_MOVEABLE, GlobalAlloc, GlobalLock, GlobalSize, GlobalUnlock};
 use windows::Win32::System::Ole::CF_UNICODETEXT;
@@ -21,18 +21,22 @@ const SECRET_IF_PRESENT: [PCWSTR; 2] =
 const SECRET_IF_ZERO: [PCWSTR; 2] = [w!("CanIncludeInClipboardHistory"), w!("CanUploadToCloudClipboard")];
 
 /// The clipboard, open on this thread.
-struct Open;
+struct Open {
+    /// Opening it without a window would keep nobody else out.
+    _owner: OwnWindow,
+}
 
 impl Open {
-    fn by(owner: Option<HWND>, deadline: Deadline) -> Result<Self> {
+    fn by(deadline: Deadline) -> Result<Self> {
+        let owner = OwnWindow::message_only()?;
         // SAFETY: takes no pointers. Windows has no way to wait for another program to close it.
-        while unsafe { OpenClipboard(owner) }.is_err() {
+        while unsafe { OpenClipboard(Some(owner.raw())) }.is_err() {
             if deadline.has_passed() {
                 return Err(ErrorKind::NotResponding.because("another program keeps the clipboard open; try again"));
             }
             thread::sleep(Duration::from_millis(2));
         }
-        Ok(Self)
+        Ok(Self { _owner: owner })
     }
 
     fn has(&self, format: u32) -> bool {
@@ -96,7 +100,7 @@ fn format(name: PCWSTR) -> u32 {
 /// On a worker, since the owner may be asked to render its text only now.
 pub fn read(deadline: Deadline) -> Result<Option<String>> {
     worker::within(deadline, move || {
-        let clipboard = Open::by(None, deadline)?;
+        let clipboard = Open::by(deadline)?;
         if clipboard.is_secret() {
             return Err(ErrorKind::Denied.because("the clipboard holds something that its owner marked as secret"));
         }
@@ -107,8 +111,7 @@ pub fn read(deadline: Deadline) -> Result<Option<String>> {
 pub fn write(text: &str, deadline: Deadline) -> Result<()> {
     let units = null_terminated(&text.replace("\r\n", "\n").replace('\n', "\r\n"));
     worker::within(deadline, move || {
-        let owner = OwnWindow::message_only()?;
-        let clipboard = Open::by(Some(owner.raw()), deadline)?;
+        let clipboard = Open::by(deadline)?;
         clipboard.clear()?;
         clipboard.put(TEXT, &units)
     })
@@ -125,7 +128,7 @@ mod tests {
         for (name, flag, is_secret) in marks.chain([(SECRET_IF_ZERO[0], 1, false)]) {
             write("café\n🥚", deadline).unwrap();
             assert_eq!(read(deadline).unwrap().as_deref(), Some("café\n🥚"));
-            Open::by(None, deadline).unwrap().put(format(name), &[flag, 0]).unwrap();
+            Open::by(deadline).unwrap().put(format(name), &[flag, 0]).unwrap();
             assert_eq!(read(deadline).is_err_and(|error| error.kind == ErrorKind::Denied), is_secret);
         }
     }

@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use quiethand_model::{
-    Content, Deadline, Delivery, Element, ElementKey, Held, Picture, Request, Result, Tree, Waker, Window, limits,
+    Content, Deadline, Delivery, Element, ElementKey, Held, Hits, Picture, Request, Result, Tree, Waker, Window, limits,
 };
 
 use crate::controls::{Control, edit};
 use crate::handle::Hwnd;
 use crate::key::Key;
 use crate::menu::Menu;
-use crate::uia::{self, Uia};
-use crate::{actions, capture, error, events, tk, tree};
+use crate::uia::{self, Pages, Uia};
+use crate::{actions, capture, error, events, keys, sent, tk, tree};
 
 #[derive(Default)]
 pub struct Contents {
@@ -35,7 +35,11 @@ impl Content for Contents {
     }
 
     fn tree(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
-        tree::read(&self.uia, window, deadline)
+        tree::read(&self.uia, window, Pages::Read, deadline)
+    }
+
+    fn tree_around_pages(&self, window: &Window, deadline: Deadline) -> Result<Tree> {
+        tree::read(&self.uia, window, Pages::Skipped, deadline)
     }
 
     fn element(&self, window: &Window, key: &ElementKey, deadline: Deadline) -> Result<Element> {
@@ -70,8 +74,7 @@ impl Content for Contents {
                 control.kind.family().search(&control, text, limit)
             }
             Some(Key::Menu(path)) => {
-                let (items, text) = (menu(window, deadline)?.items(&path)?, text.to_lowercase());
-                Ok(items.into_iter().filter(|item| item.name.to_lowercase().contains(&text)).take(limit).collect())
+                Ok(Hits::among(menu(window, deadline)?.items(&path)?, text, limit, |item| vec![item.name.clone()]))
             }
             None => match in_tk(window, &container.key, deadline)? {
                 Some((look, key)) => look.items(key, text, limit),
@@ -100,16 +103,17 @@ impl Content for Contents {
 
     fn deliver(&self, request: Request) -> Delivery {
         let by_messages = || actions::deliver(request, request.element.and_then(|element| Key::parse(&element.key)));
-        tk::deliver(request)
-            .transpose()
-            .or_else(|| self.uia.deliver(request).transpose())
-            .unwrap_or_else(by_messages)
-            .into()
+        keys::let_go(request.window.pid);
+        sent::accounted(|| {
+            let by_toolkit = tk::deliver(request).transpose().or_else(|| self.uia.deliver(request).transpose());
+            by_toolkit.unwrap_or_else(by_messages)
+        })
     }
 
     fn subscribe(&self, window: &Window, waker: Waker) -> Result<Held> {
         self.uia.follow(window, &waker);
-        Ok(Box::new(events::of_process(window.pid, waker)?))
+        // The engine listens for as long as it awaits an effect, and no key stays held beyond that.
+        Ok(Box::new((keys::LetGo(window.pid), events::of_process(window.pid, waker).ok())))
     }
 
     fn capture(&self, window: &Window, deadline: Deadline) -> Result<Picture> {

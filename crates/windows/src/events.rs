@@ -56,14 +56,14 @@ pub fn listen(
 }
 
 pub fn of_process(pid: u32, waker: Waker) -> Result<Pump> {
-    // Without the changes of location, which the cursor and the caret make all the time.
-    const KINDS: &[RangeInclusive<u32>] = &[
-        EVENT_SYSTEM_FOREGROUND..=EVENT_SYSTEM_MINIMIZEEND,
-        EVENT_OBJECT_CREATE..=EVENT_OBJECT_STATECHANGE,
-        EVENT_OBJECT_NAMECHANGE..=EVENT_OBJECT_CONTENTSCROLLED,
-    ];
+    const KINDS: &[RangeInclusive<u32>] =
+        &[EVENT_SYSTEM_FOREGROUND..=EVENT_SYSTEM_MINIMIZEEND, EVENT_OBJECT_CREATE..=EVENT_OBJECT_CONTENTSCROLLED];
     listen(pid, KINDS, move |event| {
-        if ![OBJID_CARET, OBJID_CURSOR].contains(&event.object) {
+        // The cursor, the caret and whatever is animated move all the time.
+        let is_frame = || event.object == OBJID_WINDOW && event.hwnd.is_some_and(|hwnd| hwnd.parent().is_none());
+        if ![OBJID_CARET, OBJID_CURSOR].contains(&event.object)
+            && (event.kind != EVENT_OBJECT_LOCATIONCHANGE || is_frame())
+        {
             waker.wake();
         }
     })

@@ -5,7 +5,11 @@
 
 use quiethand_model::{Deadline, Delivery, ErrorKind, Result};
 use windows::Win32::System::Threading::{AttachThreadInput, GetCurrentThreadId};
-use windows::Win32::UI::Input::KeyboardAndMouse::{ReleaseCapture, SetActiveWindow, SetCapture, SetFocus};
+use windows::Win32::UI::Input::KeyboardAndMouse::{
+    GetActiveWindow, ReleaseCapture, SetActiveWindow, SetCapture, SetFocus,
+};
+
+use windows::Win32::UI::WindowsAndMessaging::WS_EX_TOPMOST;
 
 use crate::error;
 use crate::handle::Hwnd;
@@ -67,19 +71,32 @@ fn set(root: Hwnd, control: Option<Hwnd>, deadline: Deadline) -> Result<()> {
     {
         return Ok(());
     }
-    worker::within(deadline, move || {
+    let above = root.next_above().filter(|above| !is_active && !above.has_extended_style(WS_EX_TOPMOST));
+    let moved = worker::within(deadline, move || {
         let _attachment = Attachment::to(root)?;
-        // SAFETY: neither call takes a pointer. Their results are the windows that came before.
+        // SAFETY: no call takes a pointer. The setters' results are the windows that came before.
         unsafe {
+            // This lets the window restore its own focus. Microsoft promises it only for the application in front.
             if !is_active && !deadline.has_passed() {
                 let _ = SetActiveWindow(root.raw());
             }
-            if let Some(control) = control.filter(|_| !deadline.has_passed()) {
+            // This is documented for an attached thread, and activates the window if it has to.
+            let unreached = (Hwnd::new(GetActiveWindow()) != Some(root)).then_some(root);
+            if let Some(control) = control.or(unreached).filter(|_| !deadline.has_passed()) {
                 let _ = SetFocus(Some(control.raw()));
             }
         }
         Ok(())
-    })
+    });
+    // Toolkits take up an activation from their loop, and may then close a menu that had opened meanwhile.
+    if !is_active {
+        root.let_run(3);
+    }
+    // Activation may lift it to just behind the foreground, over the person's other windows.
+    if let Some(above) = above.filter(|&above| root.next_above() != Some(above)) {
+        root.reposition(Some(above.raw()), None).ok();
+    }
+    moved
 }
 
 /// Makes the window of `hwnd` its thread's active one. It then restores its own focus, and a
@@ -93,7 +110,7 @@ fn where_possible(attempt: Result<()>) -> Result<()> {
     attempt.or_else(|error| if error.kind == ErrorKind::Unsupported { Ok(()) } else { Err(error) })
 }
 
-/// Before keys: where the focus cannot move, they still reach the control.
+/// Where the focus cannot move, posted characters still reach the control.
 pub fn try_move(control: Hwnd, deadline: Deadline) -> Result<()> {
     where_possible(set(control.root(), Some(control), deadline))
 }
@@ -101,6 +118,9 @@ pub fn try_move(control: Hwnd, deadline: Deadline) -> Result<()> {
 pub fn deliver(control: Hwnd, deadline: Deadline) -> Result<Delivery> {
     if would_displace(control.root()) {
         return Err(error::unsupported("the focus while the person is in another window of that application"));
+    }
+    if control.root().floats() {
+        return Err(error::unsupported("the focus inside an open menu or list"));
     }
     Ok(match set(control.root(), Some(control), deadline) {
         Ok(()) => Delivery::Handled("SetFocus"),

@@ -56,7 +56,7 @@ impl Inventory {
         let mut programs = self.programs.lock();
         programs.retain(|(hwnd, _), _| all.contains(hwnd));
         let mut program = |hwnd, pid| programs.entry((hwnd, pid)).or_insert_with(|| Program::of(pid)).clone();
-        let mut windows: Vec<_> = all.iter().filter_map(|&hwnd| describe(hwnd, &all, &mut program)).collect();
+        let mut windows: Vec<_> = all.iter().filter_map(|&hwnd| describe(hwnd, &mut program)).collect();
         for window in &mut windows {
             window.front = front == Some(Hwnd::from(&*window));
         }
@@ -64,16 +64,17 @@ impl Inventory {
     }
 }
 
-fn describe(hwnd: Hwnd, all: &[Hwnd], program: &mut impl FnMut(Hwnd, u32) -> Program) -> Option<Window> {
+fn describe(hwnd: Hwnd, program: &mut impl FnMut(Hwnd, u32) -> Program) -> Option<Window> {
     let (class, bounds) = (hwnd.class(), hwnd.frame());
     if quirks::is_decoration(&class) || bounds.width <= 1 || bounds.height <= 1 {
         return None;
     }
     let title = hwnd.title();
-    let pid = if class == quirks::STORE_FRAME_CLASS { store_core(hwnd, &title, all)? } else { hwnd }.pid();
+    let is_frame = class == quirks::STORE_FRAME_CLASS;
+    let pid = if is_frame { store_core(hwnd).or(Some(hwnd).filter(|frame| !frame.is_cloaked()))? } else { hwnd }.pid();
     let Program { name: process, path, elevated } = program(hwnd, pid);
     let hidden = hwnd.is_cloaked() || !hwnd.is_visible();
-    let kind = match quirks::shell_kind(&class, &process) {
+    let kind = match quirks::shell_kind(&class, || process.clone()) {
         Some(WindowKind::Desktop) if hwnd.related(GW_CHILD).is_none() => return None,
         // Closed panels stay around, cloaked.
         Some(kind) => Some(kind).filter(|_| !hidden)?,
@@ -82,7 +83,7 @@ fn describe(hwnd: Hwnd, all: &[Hwnd], program: &mut impl FnMut(Hwnd, u32) -> Pro
     };
     Some(Window {
         id: hwnd.id(),
-        toolkit: quirks::toolkit(&class).name,
+        toolkit: toolkit_of(hwnd, &class),
         minimized: hwnd.is_minimized(),
         maximized: hwnd.is_maximized(),
         not_responding: hwnd.is_hung(),
@@ -105,17 +106,35 @@ pub fn is_elevated(hwnd: Hwnd) -> bool {
 
 /// The process whose window it shows, which for a Store frame is not its own.
 pub fn application_pid(hwnd: Hwnd) -> u32 {
-    let is_frame = hwnd.class() == quirks::STORE_FRAME_CLASS;
-    is_frame.then(|| store_core(hwnd, &hwnd.title(), &Hwnd::top_level())).flatten().unwrap_or(hwnd).pid()
+    store_core(hwnd).unwrap_or(hwnd).pid()
 }
 
-/// The frame belongs to a host process. The application's own window is its child or, while it is
-/// minimized or suspended, a cloaked top-level window with the same title.
-fn store_core(frame: Hwnd, title: &str, all: &[Hwnd]) -> Option<Hwnd> {
+pub fn is_shell(hwnd: Hwnd) -> bool {
+    quirks::shell_kind(&hwnd.class(), || Program::of(hwnd.pid()).name).is_some()
+}
+
+/// A Store frame belongs to a host process. The application's own window is its child or, while it
+/// is minimized or suspended, a cloaked top-level window with the same title. Of two such, neither
+/// is known to be this frame's.
+pub fn store_core(frame: Hwnd) -> Option<Hwnd> {
     let is_core = |hwnd: &Hwnd| hwnd.class() == quirks::STORE_CORE_CLASS;
-    let apart = || all.iter().copied().filter(is_core).find(|core| core.title() == title);
-    let empty_frame = || Some(frame).filter(|frame| !frame.is_cloaked());
-    frame.children().find(is_core).or_else(apart).or_else(empty_frame)
+    let apart = || {
+        let mut cores = Hwnd::top_level().into_iter().filter(is_core).filter(|core| core.title() == frame.title());
+        cores.next().filter(|_| cores.next().is_none())
+    };
+    (frame.class() == quirks::STORE_FRAME_CLASS).then(|| frame.children().find(is_core).or_else(apart))?
+}
+
+/// Chromium may sit inside a plain window, as CEF does.
+fn toolkit_of(hwnd: Hwnd, class: &str) -> &'static str {
+    let name = |class: &str| quirks::toolkit(class).name;
+    let is_browser = |child: Hwnd| name(&child.class()) == quirks::CHROMIUM && child.pid() == hwnd.pid();
+    // It fills the window, so it is among the first children, or is their first.
+    let mut nearest = hwnd.children().take(2).flat_map(|child| [Some(child), child.related(GW_CHILD)]).flatten();
+    match name(class) {
+        quirks::WIN32 if nearest.any(is_browser) => quirks::CHROMIUM,
+        name => name,
+    }
 }
 
 /// `None` for overlays, shadows and the like.

@@ -27,6 +27,7 @@ mod pointer;
 mod quirks;
 mod scroll;
 mod seat;
+mod sent;
 mod session;
 mod shield;
 mod streams;

@@ -36,17 +36,30 @@ fn read(engine: &OcrEngine, picture: &Picture) -> windows::core::Result<Vec<Text
     let [width, height] = [picture.width, picture.height].map(|length| length.div_ceil(step) as i32);
     let bitmap =
         SoftwareBitmap::CreateCopyFromBuffer(&writer.DetachBuffer()?, BitmapPixelFormat::Bgra8, width, height)?;
+    let found = engine.RecognizeAsync(&bitmap)?.join()?;
+    let angle = found.TextAngle().and_then(|angle| angle.Value()).unwrap_or(0.0);
     let word = |word: OcrWord| {
         let area = word.BoundingRect()?;
         let [x, y, width, height] =
             [area.X, area.Y, area.Width, area.Height].map(|length| (length * step as f32).round() as i32);
-        Ok(TextLine { text: word.Text()?.to_string_lossy(), bounds: Rect { x, y, width, height } })
+        Ok(TextLine {
+            text: word.Text()?.to_string_lossy(),
+            bounds: turned(Rect { x, y, width, height }, angle, picture),
+        })
     };
     let mut lines = Vec::new();
-    for line in engine.RecognizeAsync(&bitmap)?.join()?.Lines()? {
+    for line in found.Lines()? {
         lines.extend(join_words(line.Words()?.into_iter().map(word).collect::<windows::core::Result<_>>()?));
     }
     Ok(lines)
+}
+
+/// The engine straightens a picture before it reads. This turns a box back: clockwise, about the picture's centre.
+fn turned(area: Rect, degrees: f64, picture: &Picture) -> Rect {
+    let (sine, cosine) = degrees.to_radians().sin_cos();
+    let x = f64::from(area.center().x) - f64::from(picture.width) / 2.0;
+    let y = f64::from(area.center().y) - f64::from(picture.height) / 2.0;
+    area.moved_by((x * cosine - y * sine - x).round() as i32, (x * sine + y * cosine - y).round() as i32)
 }
 
 /// Every `step`th pixel of every `step`th row.
@@ -88,6 +101,14 @@ mod tests {
         let word = |text: &str, x, width| TextLine { text: text.into(), bounds: Rect { x, y: 5, width, height: 10 } };
         let words = vec![word("Save", 0, 30), word("As", 34, 12), word("保", 90, 10), word("存", 101, 10)];
         assert_eq!(join_words(words), [word("Save As", 0, 46), word("保存", 90, 21)]);
+    }
+
+    #[test]
+    fn a_box_is_turned_clockwise_about_the_centre() {
+        let (picture, right) =
+            (Picture { width: 100, height: 100, rgb: Vec::new() }, Rect { x: 88, y: 48, width: 4, height: 4 });
+        assert_eq!(turned(right, 0.0, &picture), right);
+        assert_eq!(turned(right, 90.0, &picture), Rect { x: 48, y: 88, ..right });
     }
 
     #[test]

@@ -9,13 +9,11 @@ use windows::Win32::UI::Input::KeyboardAndMouse::{GetDoubleClickTime, VK_LBUTTON
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use crate::controls::Control;
-use crate::handle::{DpiContext, Hwnd, Posted, pack, post_all, send_all};
-use crate::{error, focus, keys, scroll};
+use crate::handle::{DpiContext, Hwnd, Posted, pack, post_all};
+use crate::{error, focus, keys};
 
 /// Enough for a drag to be seen as one.
 const DRAG_STEPS: i32 = 8;
-/// A handler that runs longer has probably opened a dialog.
-const HANDLER_PATIENCE: Duration = Duration::from_secs(1);
 
 fn lparam(point: Point) -> isize {
     pack(point.x, point.y) as isize
@@ -50,19 +48,20 @@ pub fn path(from: Point, to: Point) -> impl Iterator<Item = Point> {
 
 /// For toolkits that tell a double click by the clock alone: waits until a click here would no
 /// longer pair up with our last.
-pub fn keep_apart(at: Point, action: &Action) {
+pub fn keep_apart(at: Point, action: &Action, deadline: Deadline) -> Result<()> {
     const NEAR: u32 = 8;
     static LAST: Mutex<Option<(Point, Deadline)>> = Mutex::new(None);
     if matches!(action, Action::Click | Action::DoubleClick | Action::Drag(_)) {
         // SAFETY: takes no arguments.
         let pairing = Duration::from_millis(u64::from(unsafe { GetDoubleClickTime() }) + 100);
         let last = LAST.lock().filter(|(last, _)| last.x.abs_diff(at.x) <= NEAR && last.y.abs_diff(at.y) <= NEAR);
-        std::thread::sleep(last.map_or(Duration::ZERO, |(_, over)| over.remaining()));
+        std::thread::sleep(last.map_or(Duration::ZERO, |(_, over)| over.min(deadline).remaining()));
         *LAST.lock() = Some((at, Deadline::after(pairing)));
     }
+    if deadline.has_passed() { Err(error::not_responding()) } else { Ok(()) }
 }
 
-fn messages(hwnd: Hwnd, at: Point, action: &Action) -> Result<Vec<Posted>> {
+pub fn messages(hwnd: Hwnd, at: Point, action: &Action) -> Result<Vec<Posted>> {
     if !hwnd.client().contains(at) {
         return Err(error::unsupported("a title bar, border or scroll bar; use the window tool or a scroll step"));
     }
@@ -80,7 +79,7 @@ fn messages(hwnd: Hwnd, at: Point, action: &Action) -> Result<Vec<Posted>> {
         Action::RightClick => vec![arrive, mouse(WM_RBUTTONDOWN, MK_RBUTTON.0), mouse(WM_RBUTTONUP, 0)],
         Action::Scroll(direction, notches) => {
             let (message, delta) = wheel(direction);
-            vec![hwnd.message(message, pack(0, delta), lparam(space.to_own_screen(at))); scroll::bounded(notches)?]
+            vec![hwnd.message(message, pack(0, delta), lparam(space.to_own_screen(at))); notches as usize]
         }
         Action::Drag(to) => {
             let to = on_screen(hwnd.root().frame(), to);
@@ -92,35 +91,6 @@ fn messages(hwnd: Hwnd, at: Point, action: &Action) -> Result<Vec<Posted>> {
     })
 }
 
-/// For a toolkit that heeds the mouse only where the real cursor is, or while it has the capture.
-/// It lets go of the capture, and of its idea of the position, after each button.
-pub fn deliver_captured(hwnd: Hwnd, at: Point, action: &Action, deadline: Deadline) -> Result<Delivery> {
-    const TECHNIQUE: &str = "captured mouse";
-    let messages = messages(hwnd, at, action)?;
-    let arrive =
-        [1, 0].map(|aside| hwnd.message(WM_MOUSEMOVE, 0, client_lparam(hwnd, Point { x: at.x + aside, ..at })));
-    if !matches!(action, Action::Scroll(..)) {
-        focus::prepare(hwnd, deadline)?;
-    }
-    if focus::is_in_front(hwnd) {
-        return Err(error::unsupported(
-            "the mouse in a window of the front application, whose capture is the person's",
-        ));
-    }
-    focus::capture_mouse(hwnd, true, deadline)?;
-    let _context = DpiContext::of(hwnd);
-    let send = |message| {
-        focus::capture_mouse(hwnd, true, deadline).ok();
-        // A text box takes the focus only if the button is down in its thread's key state. Taking
-        // the capture resets that state, so this comes second.
-        let _held = matches!(action, Action::Click).then(|| keys::SharedState::hold(hwnd, &[VK_LBUTTON]));
-        send_all(TECHNIQUE, arrive.into_iter().chain([message]), deadline.min(Deadline::after(HANDLER_PATIENCE)))
-    };
-    let unanswered = messages.into_iter().map(send).find(|delivery| *delivery != Delivery::Sent(TECHNIQUE));
-    focus::capture_mouse(hwnd, false, deadline).ok();
-    Ok(unanswered.unwrap_or(Delivery::Sent(TECHNIQUE)))
-}
-
 /// Clicks, hovers, turns the wheel or drags at a point of the screen.
 pub fn deliver(hwnd: Hwnd, at: Point, action: &Action, deadline: Deadline) -> Result<Delivery> {
     let messages = messages(hwnd, at, action)?;
@@ -130,7 +100,9 @@ pub fn deliver(hwnd: Hwnd, at: Point, action: &Action, deadline: Deadline) -> Re
     // Windows converts the positions of a message between threads that differ in DPI awareness.
     let _context = DpiContext::of(hwnd);
     match action {
-        Action::Drag(_) => keys::post_holding(hwnd, &[VK_LBUTTON], "posted drag", messages),
+        Action::Drag(_) => {
+            keys::post_holding(hwnd, &[VK_LBUTTON], "posted drag", messages).map(|(delivery, _)| delivery)
+        }
         Action::Scroll(..) => post_all("posted wheel", messages),
         _ => post_all("posted mouse", messages),
     }

@@ -3,6 +3,15 @@
 use quiethand_model::WindowKind;
 
 pub const WIN32: &str = "Win32";
+pub const WINFORMS: &str = "WinForms";
+pub const WPF: &str = "WPF";
+pub const UWP: &str = "UWP";
+pub const QT: &str = "Qt";
+pub const TK: &str = "Tk";
+pub const CHROMIUM: &str = "Chromium";
+pub const GECKO: &str = "Gecko";
+
+pub const TK_FRAME_CLASS: &str = "TkTopLevel";
 pub const MENU_CLASS: &str = "#32768";
 pub const DIALOG_CLASS: &str = "#32770";
 pub const STORE_FRAME_CLASS: &str = "ApplicationFrameWindow";
@@ -12,8 +21,7 @@ pub const STORE_CORE_CLASS: &str = "Windows.UI.Core.CoreWindow";
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mouse {
     Posted,
-    /// They reach the right element while its window has the capture, but a handler that asks for
-    /// the position gets the real cursor's.
+    /// It heeds them while its window has the capture.
     Captured,
     Ignored,
 }
@@ -30,6 +38,8 @@ pub struct Toolkit {
     pub takes_keys: bool,
     /// Its patterns pass by the application's handlers or block in them, where messages do not.
     pub prefers_messages: bool,
+    /// A bound field hands its text to the application only when it loses the focus, so it must have had it.
+    pub commits_on_leaving: bool,
 }
 
 const PLAIN: Toolkit = Toolkit {
@@ -40,28 +50,41 @@ const PLAIN: Toolkit = Toolkit {
     mouse: Mouse::Posted,
     takes_keys: true,
     prefers_messages: false,
+    commits_on_leaving: false,
 };
 const MODERN: Toolkit = Toolkit { publishes: true, publishes_only_shown: true, ..PLAIN };
 const XAML: Toolkit = Toolkit { mouse: Mouse::Ignored, takes_keys: false, ..MODERN };
 
 const TOOLKITS: &[Toolkit] = &[
     // An Invoke that opens a dialog stalls every later call to the application.
-    Toolkit { name: "WinForms", classes: &["WindowsForms10."], publishes: true, prefers_messages: true, ..PLAIN },
-    Toolkit { name: "WPF", classes: &["HwndWrapper["], mouse: Mouse::Captured, ..MODERN },
-    Toolkit { name: "UWP", classes: &[STORE_FRAME_CLASS, STORE_CORE_CLASS, "Windows.UI.Composition."], ..XAML },
+    Toolkit {
+        name: WINFORMS,
+        classes: &["WindowsForms10."],
+        commits_on_leaving: true,
+        publishes: true,
+        prefers_messages: true,
+        ..PLAIN
+    },
+    Toolkit { name: WPF, classes: &["HwndWrapper["], mouse: Mouse::Captured, commits_on_leaving: true, ..MODERN },
+    Toolkit { name: UWP, classes: &[STORE_FRAME_CLASS, STORE_CORE_CLASS, "Windows.UI.Composition.", "Xaml_"], ..XAML },
     Toolkit { name: "WinUI", classes: &["WinUIDesktopWin32WindowClass", "Microsoft.UI.Content."], ..XAML },
     // Select leaves the current row where it was, and Invoke leaves a menu open.
-    Toolkit { name: "Qt", classes: &["Qt5", "Qt6"], publishes: true, prefers_messages: true, ..PLAIN },
-    Toolkit { name: "Tk", classes: &["TkTopLevel", "TkChild"], ..PLAIN },
-    Toolkit { name: "Chromium", classes: &["Chrome_"], ..MODERN },
-    Toolkit { name: "Gecko", classes: &["MozillaWindowClass"], ..MODERN },
+    Toolkit { name: QT, classes: &["Qt5", "Qt6"], publishes: true, prefers_messages: true, ..PLAIN },
+    Toolkit { name: TK, classes: &[TK_FRAME_CLASS, "TkChild"], ..PLAIN },
+    Toolkit { name: CHROMIUM, classes: &["Chrome_"], ..MODERN },
+    Toolkit { name: GECKO, classes: &["MozillaWindowClass"], ..MODERN },
     Toolkit { name: "Java", classes: &["SunAwt"], ..PLAIN },
-    // Explorer's views, also in file dialogs.
-    Toolkit { name: WIN32, classes: &["DirectUIHWND"], ..MODERN },
+    // Explorer's views, also in file dialogs, and Excel's sheet.
+    Toolkit { name: WIN32, classes: &["DirectUIHWND", "EXCEL7"], ..MODERN },
 ];
 
 pub fn toolkit(class: &str) -> &'static Toolkit {
     TOOLKITS.iter().find(|toolkit| toolkit.classes.iter().any(|start| class.starts_with(start))).unwrap_or(&PLAIN)
+}
+
+/// Menus and drop-down lists that their styles do not give away.
+pub fn is_popup(class: &str) -> bool {
+    ["QWindowPopup", "Xaml_WindowedPopupClass", "PopupWindowSiteBridge"].iter().any(|part| class.contains(part))
 }
 
 /// Top-level windows that are no part of any task.
@@ -90,9 +113,9 @@ const SHELL: &[(&str, Option<&str>, WindowKind)] = &[
     ("XamlExplorerHostIslandWindow", None, WindowKind::ShellPanel),
 ];
 
-pub fn shell_kind(class: &str, process: &str) -> Option<WindowKind> {
+pub fn shell_kind(class: &str, process: impl Fn() -> String) -> Option<WindowKind> {
     let matches = |(name, program, _): &&(&str, Option<&str>, _)| {
-        *name == class && program.is_none_or(|program| program.eq_ignore_ascii_case(process))
+        *name == class && program.is_none_or(|program| program.eq_ignore_ascii_case(&process()))
     };
     SHELL.iter().find(matches).map(|&(_, _, kind)| kind)
 }

@@ -1,20 +1,13 @@
 //! Scrolling by a window's own scroll bars.
 
-use quiethand_model::{Delivery, Direction, ErrorKind, Result};
+use quiethand_model::{Delivery, Direction, Result};
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use crate::handle::{Hwnd, post_all};
 
-const LINES_PER_NOTCH: usize = 3;
+pub const LINES_PER_NOTCH: usize = 3;
 /// Their messages must fit the application's queue.
-const MOST_NOTCHES: u32 = 1_000;
-
-pub fn bounded(notches: u32) -> Result<usize> {
-    if notches > MOST_NOTCHES {
-        return Err(ErrorKind::Denied.because(format!("scroll by at most {MOST_NOTCHES} notches at a time")));
-    }
-    Ok(notches as usize)
-}
+const MOST_LINES: usize = 3_000;
 
 /// `None` if the window has no bar for that direction.
 pub fn by_bar(hwnd: Hwnd, direction: Direction, notches: u32) -> Result<Option<Delivery>> {
@@ -27,7 +20,7 @@ pub fn by_bar(hwnd: Hwnd, direction: Direction, notches: u32) -> Result<Option<D
     if !hwnd.has_style(bar.0) {
         return Ok(None);
     }
-    let codes = std::iter::repeat_n(line, bounded(notches)? * LINES_PER_NOTCH).chain([SB_ENDSCROLL]);
+    let codes = std::iter::repeat_n(line, notches as usize * LINES_PER_NOTCH).chain([SB_ENDSCROLL]);
     post_all("scroll bar messages", codes.map(|code| hwnd.message(message, code.0 as usize, 0))).map(Some)
 }
 
@@ -36,5 +29,5 @@ pub fn by_control(bar: Hwnd, vertical: bool, forward: bool, lines: usize) -> Res
     let (message, line) =
         (if vertical { WM_VSCROLL } else { WM_HSCROLL }, if forward { SB_LINEDOWN } else { SB_LINEUP });
     let step = bar.parent().unwrap_or(bar).message(message, line.0 as usize, bar.bits());
-    post_all("scroll bar messages", std::iter::repeat_n(step, lines.min(MOST_NOTCHES as usize * LINES_PER_NOTCH)))
+    post_all("scroll bar messages", std::iter::repeat_n(step, lines.min(MOST_LINES)))
 }

@@ -4,6 +4,7 @@ use quiethand_model::{ErrorKind, Result};
 use windows::Win32::Foundation::HANDLE;
 use windows::Win32::System::RemoteDesktop::*;
 use windows::Win32::System::StationsAndDesktops::*;
+use windows::Win32::System::Threading::GetCurrentThreadId;
 use windows::Win32::UI::WindowsAndMessaging::WSF_VISIBLE;
 use windows::core::{Owned, PWSTR};
 
@@ -15,7 +16,7 @@ pub fn check() -> Result<()> {
             "this session has no interactive desktop, as under a service or SSH; start quiethand from the signed-in user's desktop",
         ));
     }
-    if is_locked() || input_desktop().is_none_or(|name| name.eq_ignore_ascii_case("Winlogon")) {
+    if is_locked() || input_desktop().is_none_or(|name| own_desktop().is_some_and(|ours| ours != name)) {
         return Err(ErrorKind::Denied
             .because("the screen is locked or shows a secure prompt; wait until the person is back on the desktop"));
     }
@@ -40,6 +41,15 @@ fn is_interactive() -> bool {
 fn input_desktop() -> Option<String> {
     // SAFETY: takes no pointers, and the handle is ours to close.
     let desktop = unsafe { Owned::new(OpenInputDesktop(DESKTOP_CONTROL_FLAGS(0), false, DESKTOP_READOBJECTS).ok()?) };
+    desktop_name(*desktop)
+}
+
+fn own_desktop() -> Option<String> {
+    // SAFETY: takes no pointers. The handle is not ours to close.
+    desktop_name(unsafe { GetThreadDesktop(GetCurrentThreadId()) }.ok()?)
+}
+
+fn desktop_name(desktop: HDESK) -> Option<String> {
     read(HANDLE(desktop.0), UOI_NAME, [0u16; 256]).map(|name| until_null(&name))
 }
 

@@ -8,7 +8,7 @@ use quiethand_model::{Result, Shield, Waker};
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use crate::handle::{Hwnd, Pump};
-use crate::{events, foreground, inventory, quirks, seat};
+use crate::{events, foreground, inventory, seat};
 
 /// One change of the foreground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,11 +17,18 @@ struct Turn {
     pid: u32,
     /// The person clicked or switched to it.
     chosen: bool,
+    /// The taskbar, Start or the like, which the person uses to choose the next.
+    shell: bool,
 }
 
 impl Turn {
     fn now() -> Option<Self> {
-        Hwnd::foreground().map(|hwnd| Self { hwnd, pid: hwnd.pid(), chosen: seat::has_just_chosen(hwnd) })
+        Hwnd::foreground().map(|hwnd| Self {
+            hwnd,
+            pid: hwnd.pid(),
+            chosen: seat::has_just_chosen(hwnd),
+            shell: inventory::is_shell(hwnd),
+        })
     }
 }
 
@@ -31,8 +38,11 @@ struct History(Vec<Turn>);
 
 impl History {
     fn note(&mut self, turn: Option<Turn>) {
-        let last = self.0.last().map(|last| last.hwnd);
-        self.0.extend(turn.filter(|turn| Some(turn.hwnd) != last));
+        let last = self.0.last().copied();
+        let turn = turn.filter(|turn| last.is_none_or(|last| last.hwnd != turn.hwnd));
+        // Only a panel that the person opened during the step leads anywhere.
+        let follows_panel = self.0.len() > 1 && last.is_some_and(|last| last.shell);
+        self.0.extend(turn.map(|turn| Turn { chosen: turn.chosen || follows_panel, ..turn }));
     }
 
     /// The person's window, and whether one of `pids` ever took the foreground from them.
@@ -81,7 +91,7 @@ impl FocusShield {
 
     fn lower(&mut self, theirs: Hwnd, pids: &[u32]) {
         // Nothing can go behind the desktop.
-        if theirs.is_minimized() || quirks::shell_kind(&theirs.class(), "explorer.exe").is_some() {
+        if theirs.is_minimized() || inventory::is_shell(theirs) {
             return;
         }
         let has_risen =
@@ -117,7 +127,8 @@ impl Shield for FocusShield {
             (history.0.last().copied(), history.judge(pids))
         };
         if let Some(theirs) = theirs.filter(|theirs| theirs.hwnd.is_visible() && !pids.contains(&theirs.pid)) {
-            if front.is_some_and(|front| pids.contains(&front.pid)) {
+            // A window that took the foreground may also leave it to nobody.
+            if front.is_some_and(|front| pids.contains(&front.pid)) || (taken && Hwnd::foreground().is_none()) {
                 foreground::request(theirs.hwnd);
             }
             self.lower(theirs.hwnd, pids);
@@ -131,11 +142,12 @@ mod tests {
     use super::*;
 
     const TARGET: u32 = 7;
+    const START: u32 = 8;
 
     fn judge(turns: &[(u32, bool)]) -> (Option<u32>, bool) {
         let mut history = History::default();
         for (handle, &(pid, chosen)) in (1..).zip(turns) {
-            history.note(Some(Turn { hwnd: Hwnd(handle), pid, chosen }));
+            history.note(Some(Turn { hwnd: Hwnd(handle), pid, chosen, shell: pid == START }));
         }
         let (theirs, taken) = history.judge(&[TARGET]);
         (theirs.map(|theirs| theirs.pid), taken)
@@ -148,6 +160,7 @@ mod tests {
         assert_eq!(judge(&[(1, false), (TARGET, false), (1, false)]), (Some(1), true));
         assert_eq!(judge(&[(1, false), (2, true), (TARGET, false)]), (Some(2), true));
         assert_eq!(judge(&[(1, false), (TARGET, true), (TARGET, false)]), (Some(TARGET), false));
+        assert_eq!(judge(&[(1, false), (START, true), (TARGET, false)]), (Some(TARGET), false));
         assert_eq!(judge(&[(TARGET, false), (TARGET, false)]), (Some(TARGET), false));
     }
 }

@@ -9,19 +9,27 @@ use crate::controls::{Control, Kind};
 use crate::handle::Hwnd;
 use crate::key::Key;
 use crate::menu::Menu;
-use crate::uia::{self, Part, Uia};
+use crate::uia::{self, Pages, Part, Uia};
 use crate::{error, focus, tk};
 
-pub fn read(uia: &Uia, window: &Window, deadline: Deadline) -> Result<Tree> {
+pub fn read(uia: &Uia, window: &Window, pages: Pages, deadline: Deadline) -> Result<Tree> {
     Hwnd::from(window).probe(deadline)?;
-    let deadline = uia::extended(window, deadline);
+
     let root = Control::root(window, deadline);
-    let mut walk = Walk { uia, focus: focus_of(&root), published: HashSet::new(), tree: Tree::default() };
+    let mut walk = Walk {
+        uia,
+        pages,
+        seen: HashSet::new(),
+        focus: focus_of(&root),
+        published: HashSet::new(),
+        tree: Tree::default(),
+    };
     let menu = Menu::of(window, deadline).and_then(|menu| menu.map(|menu| menu.tree()).transpose());
     let menu = walk.tolerate(menu)?.flatten();
     walk.append(0, menu.unwrap_or_default());
     if let Some(look) = tk::Look::at(window) {
         walk.append(0, look.tree());
+        walk.tolerate(look.soundness())?;
     } else {
         walk.graft(&root, 0)?;
         walk.children(&root, 0)?;
@@ -58,9 +66,12 @@ fn join_spinners(mut controls: Vec<Control>) -> Result<Vec<Control>> {
 
 struct Walk<'a> {
     uia: &'a Uia,
+    pages: Pages,
     focus: Option<Hwnd>,
     /// The windows that a provider has accounted for.
     published: HashSet<Hwnd>,
+    /// Providers' elements, which a child window may publish a second time.
+    seen: HashSet<String>,
     tree: Tree,
 }
 
@@ -106,14 +117,16 @@ impl Walk<'_> {
 
     /// Returns false if the window has no provider, or none that can be read.
     fn graft(&mut self, host: &Control, depth: u16) -> Result<bool> {
-        let read = self.uia.subtree(host.window, host.hwnd, host.deadline);
+        let read = self.uia.subtree(host.window, host.hwnd, self.pages, host.deadline);
         let Some(subtree) = self.tolerate(read)?.flatten() else { return Ok(false) };
         self.tree.gap = self.tree.gap.take().or(subtree.gap);
+        let first = self.tree.elements.len();
         for part in subtree.parts {
             match part {
+                Part::Element(element) if self.seen.contains(uia::identity(&element.key)) => {}
                 Part::Element(element) => self.append(depth, [element]),
                 Part::Control(hwnd, published) => {
-                    let read = Control::new(hwnd, host.window, host.deadline).and_then(|control| {
+                    let read = host.another(hwnd).and_then(|control| {
                         let element = Element { key: Key::Named(hwnd).into(), ..control.element(self.focus)? };
                         self.by_messages(&control, uia::named(element, &published), depth + published.depth)
                     });
@@ -121,13 +134,14 @@ impl Walk<'_> {
                 }
             }
         }
+        self.seen.extend(self.tree.elements[first..].iter().map(|element| uia::identity(&element.key).to_owned()));
         self.published.extend(subtree.windows);
         Ok(true)
     }
 
     fn by_messages(&mut self, control: &Control, element: Element, depth: u16) -> Result<()> {
         self.append(depth, [element]);
-        if control.kind != Kind::ComboBox {
+        if control.kind.may_hold_controls() {
             self.children(control, depth + 1)?;
         }
         let parts = control.kind.family().shown(control)?;

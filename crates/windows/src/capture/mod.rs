@@ -5,14 +5,23 @@ mod graphics;
 
 use quiethand_model::{Deadline, Display, ErrorKind, Picture, Rect, Result, Window};
 
+use windows::Win32::UI::WindowsAndMessaging::WS_EX_NOREDIRECTIONBITMAP;
+
 use crate::handle::Hwnd;
-use crate::{error, worker};
+use crate::{error, inventory, worker};
 
 /// A picture of the window's visible frame.
 type Method = fn(Hwnd, Deadline) -> Result<Picture>;
 
-/// The quickest first. Each can report success and give black.
-const METHODS: [Method; 3] = [gdi::print_window, graphics::capture, gdi::copy_surface];
+/// Each can report success and give black. Graphics capture may show a border, so it comes last, unless the window has
+/// no surface to copy.
+fn methods(hwnd: Hwnd) -> [Method; 3] {
+    if hwnd.has_extended_style(WS_EX_NOREDIRECTIONBITMAP) {
+        [gdi::print_window, graphics::capture, gdi::copy_surface]
+    } else {
+        [gdi::print_window, gdi::copy_surface, graphics::capture]
+    }
+}
 
 pub fn window(window: &Window, deadline: Deadline) -> Result<Picture> {
     let hwnd = Hwnd::from(window);
@@ -25,8 +34,14 @@ pub fn window(window: &Window, deadline: Deadline) -> Result<Picture> {
         );
     }
     let frame = hwnd.frame();
-    let client = hwnd.client().intersection(frame).unwrap_or(frame).moved_by(-frame.x, -frame.y);
-    let attempts = METHODS.into_iter().zip([2, 2, 1]).map(|(method, share)| {
+    // A Store frame draws its title bar inside its client area.
+    let client = inventory::store_core(hwnd)
+        .unwrap_or(hwnd)
+        .client()
+        .intersection(frame)
+        .unwrap_or(frame)
+        .moved_by(-frame.x, -frame.y);
+    let attempts = methods(hwnd).into_iter().zip([2, 2, 1]).map(|(method, share)| {
         let limit = Deadline::after(deadline.remaining() / share);
         worker::within(limit, move || method(hwnd, limit))
     });

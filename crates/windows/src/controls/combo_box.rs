@@ -58,7 +58,7 @@ impl Rows for Options<'_> {
 }
 
 fn is_open(control: &Control) -> Result<bool> {
-    Ok(control.get(CB_GETDROPPEDSTATE)? != 0)
+    Ok(control.setting(CB_GETDROPPEDSTATE)? != 0)
 }
 
 impl Family for ComboBox {
@@ -117,7 +117,7 @@ impl Family for ComboBox {
         // Closing the list afterwards would cancel the choice.
         let close = is_open(control)?.then(|| control.hwnd.message(CB_SHOWDROPDOWN, 0, 0));
         let choose = extension(control).unwrap_or(control.hwnd).message(CB_SETCURSEL, id as usize, 0);
-        let notify = [CBN_SELENDOK, CBN_SELCHANGE].map(|code| control.notification(code));
+        let notify = [CBN_SELENDOK, CBN_SELCHANGE, CBN_CLOSEUP].map(|code| control.notification(code));
         post_all("CBN_SELCHANGE", close.into_iter().chain([choose]).chain(notify)).map(Some)
     }
 }

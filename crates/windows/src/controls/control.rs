@@ -29,6 +29,8 @@ pub struct Control<'a> {
     offscreen: bool,
     client: OnceCell<Rect>,
     view: OnceCell<View>,
+    /// By message.
+    pub(super) settings: RefCell<HashMap<u32, i32>>,
     /// By process, and shared by all the controls of one call.
     pub(super) remotes: Rc<RefCell<HashMap<u32, Rc<Remote>>>>,
 }
@@ -54,18 +56,27 @@ impl<'a> Control<'a> {
             offscreen: false,
             client: OnceCell::new(),
             view: OnceCell::new(),
+            settings: RefCell::default(),
             remotes: Rc::default(),
         }
     }
 
     /// Handles are reused, so one that has left the window is gone. So is a hidden control.
     pub fn new(hwnd: Hwnd, window: &'a Window, deadline: Deadline) -> Result<Self> {
+        Self::root(window, deadline).descend_to(hwnd)
+    }
+
+    /// Another control of the same window and call.
+    pub fn another(&self, hwnd: Hwnd) -> Result<Self> {
+        Self { remotes: self.remotes.clone(), ..Self::root(self.window, self.deadline) }.descend_to(hwnd)
+    }
+
+    fn descend_to(self, hwnd: Hwnd) -> Result<Self> {
         let mut lineage: Vec<_> = hwnd.lineage().collect();
-        if lineage.pop() != Some(window.into()) || !hwnd.exists() {
+        if lineage.pop() != Some(self.hwnd) || !hwnd.exists() {
             return Err(error::gone());
         }
-        let descend = |parent: Self, child| parent.child(child)?.ok_or_else(error::gone);
-        lineage.into_iter().rev().try_fold(Self::root(window, deadline), descend)
+        lineage.into_iter().rev().try_fold(self, |parent, child| parent.child(child)?.ok_or_else(error::gone))
     }
 
     /// `None` if it is hidden. That goes by its own style, so a window that we hid keeps its controls.
@@ -84,6 +95,7 @@ impl<'a> Control<'a> {
             offscreen: !self.window.minimized && rect.intersection(self.client()).is_none(),
             client: OnceCell::new(),
             view: OnceCell::new(),
+            settings: RefCell::default(),
             remotes: self.remotes.clone(),
             ..*self
         }))
@@ -136,8 +148,9 @@ impl<'a> Control<'a> {
     pub fn field(&self) -> Result<Option<Self>> {
         let found = match self.kind {
             Kind::ComboBox => self.children().flatten().find(|child| child.kind.is_edit()),
-            Kind::UpDown => Hwnd::from_bits(self.ask(UDM_GETBUDDY, 0, 0)?)
-                .and_then(|buddy| Self::new(buddy, self.window, self.deadline).ok()),
+            Kind::UpDown => {
+                Hwnd::from_bits(self.setting(UDM_GETBUDDY)? as isize).and_then(|buddy| self.another(buddy).ok())
+            }
             _ => None,
         };
         Ok(found.filter(|found| found.kind.is_edit()).map(|field| field.reading(self.text_limit)))

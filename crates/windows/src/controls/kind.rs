@@ -134,6 +134,11 @@ impl Kind {
         matches!(self, Self::Edit | Self::RichEdit)
     }
 
+    /// A combo box's edit and list are part of it.
+    pub fn may_hold_controls(self) -> bool {
+        !matches!(self, Self::ComboBox | Self::Trackbar | Self::UpDown | Self::ProgressBar | Self::ScrollBar)
+    }
+
     pub fn has_rows(self) -> bool {
         matches!(self, Self::ListBox | Self::ListView | Self::TreeView)
     }

@@ -7,7 +7,7 @@ use windows::Win32::Foundation::RECT;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::search::{self, Rows};
-use super::{Control, Family, Route};
+use super::{Control, Family, Route, stacked};
 use crate::handle::{null_terminated, post_all, rect_from, until_null};
 
 pub struct ListBox;
@@ -88,11 +88,16 @@ impl Family for ListBox {
     }
 
     fn parts(&self, control: &Control, ids: &[u64]) -> Result<Vec<Element>> {
-        let rects = ids.iter().map(|&row| rect(control, row)).collect::<Result<_>>()?;
+        let is_even = !control.has_style(LBS_OWNERDRAWVARIABLE) && !control.has_style(LBS_MULTICOLUMN);
+        let rects = stacked(ids, is_even, |rows| rows.iter().map(|&row| rect(control, row)).collect())?;
         let mut parts = control.place_parts(Role::ListItem, ids, rects);
+        let takes_several = control.has_style(LBS_MULTIPLESEL) || control.has_style(LBS_EXTENDEDSEL);
+        let current = if takes_several { None } else { control.number(LB_GETCURSEL)? };
         for ((part, &row), name) in parts.iter_mut().zip(ids).zip(strings(control).texts(0, ids)?) {
             part.name = name;
-            part.states.set(States::SELECTED, control.ask(LB_GETSEL, row as usize, 0)? as i32 > 0);
+            let is_selected =
+                if takes_several { control.ask(LB_GETSEL, row as usize, 0)? as i32 > 0 } else { current == Some(row) };
+            part.states.set(States::SELECTED, is_selected);
         }
         Ok(parts)
     }

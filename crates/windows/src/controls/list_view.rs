@@ -6,7 +6,7 @@ use quiethand_model::{Action, Element, Rect, Result, Role, States};
 use windows::Win32::UI::Controls::*;
 
 use super::search::{self, Rows};
-use super::{Control, Family, Route};
+use super::{Control, Family, Route, stacked};
 use crate::handle::{Argument, Field, Hwnd, Reply, post_all};
 
 /// Up to this many icons are all listed, since they may lie in any order.
@@ -30,10 +30,14 @@ fn cells(control: &Control, column: u32, rows: &[u64]) -> Result<Vec<Reply>> {
 
 fn view(control: &Control) -> Result<u32> {
     // Before version 6 the message gives 0, which is the icon view, and only the style tells.
-    Ok(match control.get(LVM_GETVIEW)? as u32 {
+    Ok(match control.setting(LVM_GETVIEW)? as u32 {
         LV_VIEW_ICON => control.style & LVS_TYPEMASK,
         view => view,
     })
+}
+
+fn has_groups(control: &Control) -> Result<bool> {
+    Ok(control.setting(LVM_ISGROUPVIEWENABLED)? != 0)
 }
 
 fn has_check_boxes(control: &Control) -> Result<bool> {
@@ -64,7 +68,7 @@ impl Rows for Grid<'_> {
 
     fn columns(&self) -> Result<u32> {
         let control = self.0;
-        match Hwnd::from_bits(control.ask(LVM_GETHEADER, 0, 0)?) {
+        match Hwnd::from_bits(control.setting(LVM_GETHEADER)? as isize) {
             Some(header) if view(control)? == LV_VIEW_DETAILS => {
                 Ok((header.send(HDM_GETITEMCOUNT, 0, 0, control.deadline)? as i32).max(1) as u32)
             }
@@ -96,7 +100,7 @@ impl Family for ListView {
     }
 
     fn in_view(&self, control: &Control, count: u64) -> Result<Range<u64>> {
-        if matches!(view(control)?, LV_VIEW_DETAILS | LV_VIEW_LIST) && control.get(LVM_ISGROUPVIEWENABLED)? == 0 {
+        if matches!(view(control)?, LV_VIEW_DETAILS | LV_VIEW_LIST) && !has_groups(control)? {
             let first = control.number(LVM_GETTOPINDEX)?.unwrap_or(0);
             return Ok(first..count.min(first + control.number(LVM_GETCOUNTPERPAGE)?.unwrap_or(0).max(1)));
         }
@@ -110,7 +114,8 @@ impl Family for ListView {
     fn parts(&self, control: &Control, ids: &[u64]) -> Result<Vec<Element>> {
         let (columns, checkable) = (Grid(control).columns()?, has_check_boxes(control)?);
         let role = if columns > 1 { Role::Row } else { Role::ListItem };
-        let mut parts = control.place_parts(role, ids, rects(control, ids)?);
+        let is_even = view(control)? == LV_VIEW_DETAILS && !has_groups(control)?;
+        let mut parts = control.place_parts(role, ids, stacked(ids, is_even, |rows| rects(control, rows))?);
         let others = (1..columns).map(|column| cells(control, column, ids)).collect::<Result<Vec<_>>>()?;
         let firsts = control.exchange(LVM_GETITEMW, ids, |row| (0, item(row, 0, 0, u32::MAX)))?;
         for (index, (part, first)) in parts.iter_mut().zip(firsts).enumerate() {
@@ -143,6 +148,8 @@ impl Family for ListView {
         let changes = match *action {
             Action::ScrollIntoView => return post_all("LVM_ENSUREVISIBLE", [reveal]).map(Some),
             Action::Select => {
+                // A click moves the mark too, and many applications take it for the row.
+                control.ask(LVM_SETSELECTIONMARK, 0, row as isize)?;
                 let current = LVIS_SELECTED.0 | LVIS_FOCUSED.0;
                 vec![change(ALL_ROWS, 0, LVIS_SELECTED.0), change(row, current, current)]
             }

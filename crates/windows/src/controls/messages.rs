@@ -2,17 +2,14 @@
 
 use std::ops::RangeInclusive;
 use std::rc::Rc;
-use std::time::Duration;
 
 use quiethand_model::{Deadline, Delivery, Rect, Result, Technique, limits};
 use windows::Win32::Foundation::RECT;
 use windows::Win32::UI::WindowsAndMessaging::WM_COMMAND;
 
 use super::Control;
-use crate::handle::{Argument, Field, Hwnd, Posted, Remote, Reply, pack, rect_from};
-
-/// A handler that runs longer than this has probably opened a dialog.
-const HANDLER_PATIENCE: Duration = Duration::from_secs(1);
+use crate::handle::{Argument, Field, HANDLER_PATIENCE, Hwnd, Posted, Remote, Reply, pack, rect_from};
+use crate::sent;
 
 impl Control<'_> {
     pub(super) fn ask(&self, message: u32, wparam: usize, lparam: isize) -> Result<isize> {
@@ -24,16 +21,25 @@ impl Control<'_> {
         Ok(self.ask(message, 0, 0)? as i32)
     }
 
+    /// The same for what does not change while a control is read, so that it is asked once.
+    pub(super) fn setting(&self, message: u32) -> Result<i32> {
+        if let Some(&known) = self.settings.borrow().get(&message) {
+            return Ok(known);
+        }
+        self.get(message).inspect(|&answer| _ = self.settings.borrow_mut().insert(message, answer))
+    }
+
     /// A count or an index. The errors, which are negative, give `None`.
     pub(super) fn number(&self, message: u32) -> Result<Option<u64>> {
         Ok(self.get(message)?.try_into().ok())
     }
 
-    /// The text that Windows keeps for it costs no message. A control that keeps its own has none there.
+    /// The text that Windows keeps for it costs no message. A control that keeps its own has none there,
+    /// or an old one, so a control that is read alone is asked.
     pub(super) fn caption(&self) -> Result<String> {
         const SURELY_WHOLE: usize = 256;
         match self.hwnd.title() {
-            kept if (1..SURELY_WHOLE).contains(&kept.len()) => Ok(kept),
+            kept if self.text_limit == limits::TREE_TEXT && (1..SURELY_WHOLE).contains(&kept.len()) => Ok(kept),
             _ => self.hwnd.text(limits::TREE_TEXT, self.deadline),
         }
     }
@@ -108,6 +114,7 @@ impl Control<'_> {
 
     /// Delivers an action by messages that cannot be posted because they carry pointers.
     pub(super) fn commit(&self, technique: Technique, send: impl FnOnce(Deadline) -> Result<()>) -> Delivery {
+        sent::note(technique);
         match send(self.deadline.min(Deadline::after(HANDLER_PATIENCE))) {
             Ok(()) => Delivery::Handled(technique),
             Err(error) => Delivery::MaybeSent(technique, error),

@@ -11,7 +11,7 @@ mod list_box;
 mod list_view;
 mod messages;
 mod range;
-pub mod search;
+mod search;
 mod status_bar;
 mod tabs;
 mod toolbar;
@@ -21,7 +21,7 @@ use std::ops::Range;
 
 pub use control::Control;
 pub use kind::Kind;
-use quiethand_model::{Action, Delivery, Element, Result};
+use quiethand_model::{Action, Delivery, Element, Hits, Rect, Result};
 
 /// `None` leaves the action to the keyboard and pointer routes.
 type Route = Result<Option<Delivery>>;
@@ -56,10 +56,7 @@ pub trait Family {
 
     fn search(&self, control: &Control, text: &str, limit: usize) -> Result<Vec<Element>> {
         let ids: Vec<_> = (0..self.count(control)?).take(MOST_SHOWN).collect();
-        let parts = self.parts(control, &ids)?;
-        let mut hits = search::Hits::new(text, limit);
-        hits.consider((0..).zip(parts.iter().map(|part| &part.name)), true);
-        Ok(hits.best().into_iter().map(|index| parts[index as usize].clone()).collect())
+        Ok(Hits::among(self.parts(control, &ids)?, text, limit, |part| vec![part.name.clone()]))
     }
 
     fn act(&self, _control: &Control, _action: &Action) -> Route {
@@ -69,6 +66,15 @@ pub trait Family {
     fn act_on_part(&self, _control: &Control, _id: u64, _action: &Action) -> Route {
         Ok(None)
     }
+}
+
+/// The rectangles of rows. Where they are of one size and lie one below the other, only the first is asked for.
+fn stacked(rows: &[u64], is_even: bool, ask: impl FnOnce(&[u64]) -> Result<Vec<Rect>>) -> Result<Vec<Rect>> {
+    if !is_even || rows.is_empty() || !rows.windows(2).all(|pair| pair[0] + 1 == pair[1]) {
+        return ask(rows);
+    }
+    let first = ask(&rows[..1])?[0];
+    Ok((0..rows.len() as i32).map(|below| first.moved_by(0, below.saturating_mul(first.height))).collect())
 }
 
 /// More parts than fit any screen.

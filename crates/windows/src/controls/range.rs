@@ -60,7 +60,8 @@ impl Family for UpDown {
     fn act(&self, control: &Control, action: &Action) -> Route {
         let Action::SetValue(text) = action else { return Ok(None) };
         // Without this style the number is the application's business, and is typed into the edit.
-        if !control.has_style(UDS_SETBUDDYINT) && control.field()?.is_some() {
+        // With no edit, only `UDN_DELTAPOS` would tell it, which cannot be sent from another process.
+        if !control.has_style(UDS_SETBUDDYINT) || control.field()?.is_none() {
             return Ok(None);
         }
         let position = parse(text, control.ask_for_range(UDM_GETRANGE32)?)?;

@@ -1,51 +1,8 @@
 //! Finds rows by their text, in lists of any length.
 
-use std::collections::BTreeSet;
-use std::time::Duration;
+use quiethand_model::{Error, ErrorKind, Hits, Result};
 
-use quiethand_model::{Deadline, Error, ErrorKind, Result};
-
-/// How long a search goes on once it has what was asked for. Each row costs a message.
-const PATIENCE: Duration = Duration::from_millis(400);
 const BATCH: usize = 128;
-
-pub struct Hits {
-    wanted: String,
-    limit: usize,
-    whole: BTreeSet<u64>,
-    partial: BTreeSet<u64>,
-    patience: Deadline,
-}
-
-impl Hits {
-    pub fn new(text: &str, limit: usize) -> Self {
-        let (whole, partial) = Default::default();
-        Self { wanted: text.to_lowercase(), limit, whole, partial, patience: Deadline::after(PATIENCE) }
-    }
-
-    /// Takes rows by their position, with their names or else the texts of another column.
-    pub fn consider<Text: AsRef<str>>(&mut self, rows: impl IntoIterator<Item = (u64, Text)>, are_names: bool) {
-        for (position, text) in rows {
-            let text = text.as_ref().to_lowercase();
-            if are_names && text == self.wanted {
-                self.whole.insert(position);
-            } else if text.contains(&self.wanted) && self.partial.len() < self.limit {
-                self.partial.insert(position);
-            }
-        }
-    }
-
-    pub fn suffice(&self) -> bool {
-        let full = self.partial.len() >= self.limit;
-        (full && self.wanted.is_empty()) || ((full || !self.whole.is_empty()) && self.patience.has_passed())
-    }
-
-    /// In the order of the list.
-    pub fn best(self) -> Vec<u64> {
-        let kept = self.whole.iter().chain(self.partial.difference(&self.whole)).take(self.limit);
-        kept.copied().collect::<BTreeSet<_>>().into_iter().collect()
-    }
-}
 
 /// A control whose rows go by index.
 pub trait Rows {

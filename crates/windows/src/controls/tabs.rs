@@ -35,19 +35,16 @@ impl Family for Tabs {
     }
 
     fn act_on_part(&self, control: &Control, id: u64, action: &Action) -> Route {
-        match action {
-            // Tabs that look like buttons would only take the focus.
-            Action::Select | Action::Click if control.has_style(TCS_BUTTONS) => {
-                pointer::on_part(control, id, &Action::Click)
-            }
-            Action::Select | Action::Click => {
-                focus::prepare(control.hwnd, control.deadline)?;
-                // Unlike TCM_SETCURSEL, it notifies.
-                post_all("TCM_SETCURFOCUS", [control.hwnd.message(TCM_SETCURFOCUS, id as usize, 0)])
-            }
-            _ => return Ok(None),
+        if !matches!(action, Action::Select | Action::Click) {
+            return Ok(None);
         }
-        .map(Some)
+        // Tabs that look like buttons would only take the focus.
+        if control.has_style(TCS_BUTTONS) {
+            return pointer::on_part(control, id, &Action::Click).map(Some);
+        }
+        focus::prepare(control.hwnd, control.deadline)?;
+        // Unlike TCM_SETCURSEL, it notifies.
+        post_all("TCM_SETCURFOCUS", [control.hwnd.message(TCM_SETCURFOCUS, id as usize, 0)]).map(Some)
     }
 }
 

@@ -1,10 +1,9 @@
 //! Tree views. Their parts go by item handle, which stays with an item as the tree changes.
 
-use quiethand_model::{Action, Delivery, Element, ErrorKind, Items, NamedKey, Result, Role, States, limits};
+use quiethand_model::{Action, Delivery, Element, ErrorKind, Hits, Items, NamedKey, Result, Role, States, limits};
 use windows::Win32::UI::Controls::*;
 use windows::Win32::UI::WindowsAndMessaging::WS_VSCROLL;
 
-use super::search::Hits;
 use super::{Control, Family, MOST_SHOWN, Route};
 use crate::handle::{Field, Reply, post_all};
 use crate::keys;
@@ -43,7 +42,7 @@ fn chain(control: &Control, first: Option<u64>, relation: u32, limit: usize) -> 
 }
 
 fn rows_in_view(control: &Control) -> Result<Vec<u64>> {
-    let fitting = (control.number(TVM_GETVISIBLECOUNT)?.unwrap_or(0) as usize).clamp(1, MOST_SHOWN);
+    let fitting = (control.setting(TVM_GETVISIBLECOUNT)?.max(0) as usize).clamp(1, MOST_SHOWN);
     chain(control, next(control, TVGN_FIRSTVISIBLE, 0)?, TVGN_NEXTVISIBLE, fitting)
 }
 
@@ -71,8 +70,19 @@ impl Family for TreeView {
         Ok(control.number(TVM_GETCOUNT)?.unwrap_or(0))
     }
 
+    /// A handle is a pointer into the application, which must never be given one that it has freed.
     fn has_part(&self, control: &Control, id: u64) -> Result<bool> {
-        Ok(id != 0 && read(control, &[id])?[0].result as i32 != 0)
+        if rows_in_view(control)?.contains(&id) {
+            return Ok(true);
+        }
+        let mut pending = Vec::from_iter(next(control, TVGN_ROOT, 0)?);
+        while let Some(handle) = pending.pop() {
+            if handle == id {
+                return Ok(true);
+            }
+            pending.extend(next(control, TVGN_CHILD, handle)?.into_iter().chain(next(control, TVGN_NEXT, handle)?));
+        }
+        Ok(false)
     }
 
     fn parts(&self, control: &Control, ids: &[u64]) -> Result<Vec<Element>> {
@@ -135,7 +145,7 @@ impl Family for TreeView {
         let expanded_before = || Result::Ok(read(control, &[id])?[0].fields[STATE] as u32 & TVIS_EXPANDEDONCE.0 != 0);
         let select_and_press = |key| {
             post_all("TVM_SELECTITEM", [select])?;
-            Ok(press_on(control, id, key).unwrap_or_else(|error| Delivery::MaybeSent("TVM_SELECTITEM", error)))
+            press_on(control, id, key)
         };
         match *action {
             Action::Select => post_all("TVM_SELECTITEM", [select]),

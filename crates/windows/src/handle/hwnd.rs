@@ -12,6 +12,8 @@ use windows::Win32::System::Console::GetConsoleWindow;
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::{BOOL, PCWSTR};
 
+use crate::quirks;
+
 /// Any value is safe to use: Windows checks it on every call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Hwnd(pub u32);
@@ -99,6 +101,12 @@ impl Hwnd {
         self.children().flat_map(|child| [child].into_iter().chain(child.descendants())).collect()
     }
 
+    /// Of a top-level window: the nearest that shows above it, apart from those of its own thread.
+    pub fn next_above(self) -> Option<Self> {
+        let above = successors(self.related(GW_HWNDPREV), |hwnd| hwnd.related(GW_HWNDPREV));
+        above.take(limits::ELEMENTS).find(|other| other.is_visible() && other.thread() != self.thread())
+    }
+
     pub fn owner(self) -> Option<Self> {
         self.related(GW_OWNER)
     }
@@ -152,7 +160,7 @@ impl Hwnd {
     /// Of a top-level window: whether it is a menu or a drop-down list, by its looks.
     pub fn floats(self) -> bool {
         !self.has_style(WS_CAPTION.0) && self.has_extended_style(WS_EX_TOPMOST) && self.title().is_empty()
-            || self.class().contains("QWindowPopup")
+            || quirks::is_popup(&self.class())
     }
 
     pub fn is_enabled(self) -> bool {
@@ -314,12 +322,19 @@ impl Hwnd {
     /// The innermost visible window at a point of the screen, whatever other top-level windows cover it.
     pub fn descendant_at(self, point: Point) -> Self {
         let inner = |parent: &Self| {
-            let under = |child: &Self| child.is_visible() && child.rect().contains(point);
-            // A group box or tab control lies over or under the siblings that it frames.
-            let area = |child: &Self| i64::from(child.rect().width) * i64::from(child.rect().height);
-            parent.children().filter(under).min_by_key(area)
+            let under: Vec<_> =
+                parent.children().filter(|child| child.rect().contains(point) && child.is_visible()).collect();
+            let area = |child: &&Self| i64::from(child.rect().width) * i64::from(child.rect().height);
+            under.iter().find(|child| !child.may_frame_siblings()).or_else(|| under.iter().min_by_key(area)).copied()
         };
         successors(Some(self), inner).last().unwrap_or(self)
+    }
+
+    /// A group box, a tab control or a static frame lies over or under what it surrounds.
+    fn may_frame_siblings(self) -> bool {
+        let class = self.class().to_ascii_lowercase();
+        let is_group = class.contains("button") && self.style() as i32 & BS_TYPEMASK == BS_GROUPBOX;
+        is_group || ["static", "tabcontrol", "groupbox"].iter().any(|part| class.contains(part))
     }
 
     fn compositor_attribute<T: Default>(self, attribute: DWMWINDOWATTRIBUTE) -> Option<T> {

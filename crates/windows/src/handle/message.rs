@@ -9,6 +9,10 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::Hwnd;
 use crate::error::{self, Attempt};
+use crate::sent;
+
+/// A handler that runs longer than this has probably opened a dialog.
+pub const HANDLER_PATIENCE: Duration = Duration::from_secs(1);
 
 /// How long one turn of a message loop may take before the application counts as busy.
 const TURN: Duration = Duration::from_millis(100);
@@ -22,7 +26,7 @@ pub fn pack(low: i32, high: i32) -> usize {
 #[derive(Clone, Copy)]
 pub struct Posted {
     to: Hwnd,
-    message: u32,
+    pub message: u32,
     wparam: usize,
     lparam: isize,
 }
@@ -39,6 +43,7 @@ pub fn post_all(technique: Technique, messages: impl IntoIterator<Item = Posted>
         }
     }
     if let Some(receiver) = receiver {
+        sent::note(technique);
         receiver.let_run(2);
     }
     Ok(Delivery::Sent(technique))
@@ -46,11 +51,30 @@ pub fn post_all(technique: Technique, messages: impl IntoIterator<Item = Posted>
 
 /// Sends the messages of one action, each once the last is handled.
 pub fn send_all(technique: Technique, messages: impl IntoIterator<Item = Posted>, deadline: Deadline) -> Delivery {
+    sent::note(technique);
     let send = |Posted { to, message, wparam, lparam }| to.send(message, wparam, lparam, deadline).map(drop);
     messages
         .into_iter()
         .try_for_each(send)
         .map_or_else(|error| Delivery::MaybeSent(technique, error), |()| Delivery::Sent(technique))
+}
+
+/// Sends them all at once, and then waits for them to be handled. A slow application still gets the whole action.
+pub fn queue_all(
+    technique: Technique,
+    messages: impl IntoIterator<Item = Posted>,
+    deadline: Deadline,
+) -> Result<Delivery> {
+    let mut receiver = None;
+    for Posted { to, message, wparam, lparam } in messages {
+        // SAFETY: Windows refuses the messages whose pointers it would follow.
+        unsafe { SendNotifyMessageW(to.raw(), message, WPARAM(wparam), LPARAM(lparam)) }
+            .trying_to("reach the window")?;
+        sent::note(technique);
+        receiver = Some(to);
+    }
+    receiver.map(|receiver| receiver.probe(deadline));
+    Ok(Delivery::Sent(technique))
 }
 
 impl Hwnd {
@@ -89,7 +113,7 @@ impl Hwnd {
         }
         let (wparam, lparam, mut result) = (WPARAM(wparam), LPARAM(lparam), 0);
         // Otherwise a window that ends meanwhile answers 0, which reads as empty or unchecked.
-        let flags = SMTO_ABORTIFHUNG | SMTO_ERRORONEXIT;
+        let flags = if patience == Duration::MAX { SMTO_ERRORONEXIT } else { SMTO_ERRORONEXIT | SMTO_ABORTIFHUNG };
         // SAFETY: the caller vouches for the parameters, and `result` outlives the call.
         let (answered, code) = unsafe {
             SetLastError(WIN32_ERROR(0));

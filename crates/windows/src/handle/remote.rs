@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use quiethand_model::{Deadline, Result};
+use quiethand_model::{Deadline, ErrorKind, Result};
 use windows::Win32::System::Diagnostics::Debug::{ReadProcessMemory, WriteProcessMemory};
 use windows::Win32::System::Memory::{
     MEM_COMMIT, MEM_RELEASE, MEM_RESERVE, PAGE_READWRITE, VirtualAllocEx, VirtualFreeEx,
@@ -83,7 +83,8 @@ impl Remote {
         if deadline.has_passed() {
             return Err(error::not_responding());
         }
-        to.send(message, wparam, address as isize, deadline).inspect_err(|_| self.abandoned.set(true))
+        to.send(message, wparam, address as isize, deadline)
+            .inspect_err(|error| self.abandoned.set(error.kind == ErrorKind::NotResponding))
     }
 
     fn exchange_batch(&self, to: Hwnd, message: u32, batch: &[Argument], deadline: Deadline) -> Result<Vec<Reply>> {
@@ -95,7 +96,13 @@ impl Remote {
             let text = argument.text.encode_utf16().take(CAPACITY - 1).flat_map(u16::to_le_bytes);
             memory[text_at(slot)..].iter_mut().zip(text).for_each(|(place, byte)| *place = byte);
         }
-        self.write(&memory)?;
+        // Each access stops the application for a moment, and a structure that is only filled in needs no write.
+        let is_blank = |Argument { fields, .. }: &Argument| {
+            !fields.is_empty() && fields.iter().all(|field| matches!(field, Field::Int(0)))
+        };
+        if !batch.iter().all(is_blank) {
+            self.write(&memory)?;
+        }
         let send = |(slot, argument): (usize, &Argument)| {
             let offset = if argument.fields.is_empty() { text_at(slot) } else { record_at(slot) };
             self.send(to, message, argument.wparam, self.address + offset, deadline)

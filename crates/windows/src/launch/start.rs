@@ -36,9 +36,9 @@ pub fn app(app: &App, args: &[String]) -> Result<Launch> {
         }
         (Some(document), ..) => launch.open(document)?,
         (_, Some(id), _) if is_store_id(id) => launch.activate(id, &arguments)?,
-        // The shell also applies the shortcut's folder and settings, but cannot add to its arguments.
-        (_, Some(entry), _) if args.is_empty() => launch.open(entry)?,
-        (.., Some(program)) => launch.run(program, &arguments)?,
+        // Not through the shell, which would show the person a prompt for a program that needs elevation.
+        (.., Some(program)) => launch.run(program, &arguments, app.folder.as_deref())?,
+        (_, Some(entry), _) => launch.open(entry)?,
         _ => return Err(ErrorKind::NotFound.because("there is nothing to start")),
     }
     Ok(launch)
@@ -73,7 +73,9 @@ impl Launch {
         self.first = Some(process);
     }
 
-    fn run(&mut self, program: &Path, arguments: &str) -> Result<()> {
+    fn run(&mut self, program: &Path, arguments: &str, folder: Option<&Path>) -> Result<()> {
+        let folder = folder.map(HSTRING::from);
+        let folder = folder.as_ref().map_or(PCWSTR::null(), |folder| PCWSTR(folder.as_ptr()));
         let mut line = null_terminated(format!("\"{}\" {arguments}", program.display()).trim_end());
         let startup = STARTUPINFOW {
             cb: size_of::<STARTUPINFOW>() as u32,
@@ -94,7 +96,7 @@ impl Launch {
                     false,
                     flags,
                     None,
-                    None,
+                    folder,
                     &startup,
                     &mut started,
                 )

@@ -78,12 +78,22 @@ pub fn shortcut(path: &Path) -> Result<App> {
     unsafe { file.Load(&HSTRING::from(path), STGM_READ) }.trying_to("read the shortcut")?;
     // SAFETY: the call is given the buffer's length, and may be given no find data.
     let target = path_from(|units| unsafe { link.GetPath(units, std::ptr::null_mut(), 0) }.is_ok());
-    let program = target.filter(|target| has_extension(target, "exe"));
+    // SAFETY: a plain call on a live interface.
+    let flags = link.cast::<IShellLinkDataList>().and_then(|data| unsafe { data.GetFlags() }).unwrap_or(0);
+    if flags & SLDF_RUNAS_USER.0 as u32 != 0 {
+        return Err(
+            ErrorKind::Denied.because("the shortcut runs its program as administrator, where we cannot drive it")
+        );
+    }
+    // An installer's advertised shortcut gives the file of its icon.
+    let program = target.filter(|target| has_extension(target, "exe") && flags & SLDF_HAS_DARWINID.0 as u32 == 0);
+    // SAFETY: the call is given the buffer's length.
+    let folder = path_from(|units| unsafe { link.GetWorkingDirectory(units) }.is_ok()).filter(|folder| folder.is_dir());
     let mut line = [0; 4096];
     // SAFETY: the call is given the buffer's length.
     unsafe { link.GetArguments(&mut line) }.trying_to("read the shortcut")?;
     let args = arguments::split(&until_null(&line));
-    Ok(App { program, args, system_id: Some(path.to_string_lossy().into()), ..App::default() })
+    Ok(App { program, args, folder, system_id: Some(path.to_string_lossy().into()), ..App::default() })
 }
 
 /// Store applications too, each as its name in the person's language and its id.

@@ -11,7 +11,7 @@ use super::presence;
 use crate::error::{self, Attempt};
 use crate::handle::Hwnd;
 use crate::keys::{self, Stroke};
-use crate::{foreground, pointer, scroll};
+use crate::{foreground, pointer};
 
 /// Marks our own input: "qhnd".
 pub(super) const TAG: u32 = 0x7168_6E64;
@@ -181,8 +181,7 @@ impl RealInput for Injector {
                 Input::Wheel(direction, notches) => {
                     let (message, delta) = pointer::wheel(direction);
                     let flags = if message == WM_MOUSEWHEEL { MOUSEEVENTF_WHEEL } else { MOUSEEVENTF_HWHEEL };
-                    events
-                        .extend(std::iter::repeat_n(mouse(flags, Point::default(), delta), scroll::bounded(notches)?));
+                    events.extend(std::iter::repeat_n(mouse(flags, Point::default(), delta), notches as usize));
                 }
                 Input::Chord(keys) => events.extend(chord(keys)?),
                 Input::Text(typed) => events.extend(text(typed)?),

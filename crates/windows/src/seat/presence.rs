@@ -18,7 +18,7 @@ use windows::Win32::UI::WindowsAndMessaging::{
 use super::input::{TAG, cursor};
 use crate::error::Attempt;
 use crate::handle::{Hwnd, OwnWindow, Pump};
-use crate::{inventory, quirks};
+use crate::inventory;
 
 /// A change of the foreground this soon after a click or a switching key is the person's.
 const CHOICE: Duration = Duration::from_millis(500);
@@ -111,10 +111,13 @@ pub fn idle_time() -> Result<Duration> {
     let (mut times, system, cursor) = (TIMES.lock(), system_idle_time(), cursor().ok());
     // The system's own time also counts events that nobody made. It is needed for what came before
     // the first call, and for what Raw Input misses: touch, pen, and keys in an elevated window.
-    let has_moved = std::mem::replace(&mut times.cursor, cursor) != cursor;
+    let before = std::mem::replace(&mut times.cursor, cursor);
+    let has_moved = before != cursor;
     let is_unexplained = times.ours.max(times.input).is_none_or(|known| system + LAG < known.elapsed());
     if is_unexplained && (has_moved || Hwnd::foreground().is_some_and(inventory::is_elevated)) {
         times.input = Instant::now().checked_sub(system);
+        // A touch or a pen moves the cursor and clicks at once.
+        times.click = if has_moved && before.is_some() { times.input } else { times.click };
     }
     Ok(times.input.map_or(Duration::MAX, |input| input.elapsed()))
 }
@@ -132,10 +135,10 @@ pub fn is_person_busy() -> bool {
 
 /// Whether the person, and not its application, brought this window to the front just now.
 pub fn has_just_chosen(front: Hwnd) -> bool {
-    LazyLock::force(&LISTENER);
+    idle_time().ok();
     let is_recent = |time: Option<Instant>| time.is_some_and(|time| time.elapsed() < CHOICE);
     let Times { click, switch, .. } = *TIMES.lock();
     // A click on the taskbar or in Task View chooses a window too.
-    let leads_there = |under: Hwnd| under.pid() == front.pid() || quirks::shell_kind(&under.class(), "").is_some();
+    let leads_there = |under: Hwnd| under.pid() == front.pid() || inventory::is_shell(under);
     is_recent(switch) || (is_recent(click) && cursor().ok().and_then(Hwnd::at).is_some_and(leads_there))
 }

@@ -6,6 +6,7 @@ mod front;
 mod menus;
 
 use std::cell::RefCell;
+use std::sync::Once;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
@@ -88,8 +89,11 @@ impl Application {
             let (style, extended) = (WS_OVERLAPPEDWINDOW, WINDOW_EX_STYLE(0));
             // SAFETY: the arguments outlive the calls.
             unsafe {
-                RegisterClassW(&class);
-                InitCommonControlsEx(&classes).unwrap();
+                static REGISTERED: Once = Once::new();
+                REGISTERED.call_once(|| {
+                    RegisterClassW(&class);
+                    InitCommonControlsEx(&classes).unwrap();
+                });
                 let hwnd =
                     CreateWindowExW(extended, w!("Test"), w!("Test"), style, 0, 0, 400, 300, None, None, None, None)
                         .unwrap();

@@ -14,7 +14,6 @@ use super::{Key, Look};
 use crate::handle::Hwnd;
 use crate::{error, pointer, scroll};
 
-const ROWS_PER_NOTCH: i64 = 3;
 /// Tk scrolls by ten times the distance that the middle button drags.
 const SCAN_GAIN: i64 = 10;
 /// A mouse message holds 16 bits.
@@ -84,7 +83,7 @@ impl<'a> Actor<'a> {
                 self.select_text(self.focus()?, range).map(|()| Delivery::Sent("simulated focus"))
             }
             Action::Scroll(direction, notches) => {
-                self.scroll(*direction, scroll::bounded(*notches)? as i64 * ROWS_PER_NOTCH)
+                self.scroll(*direction, i64::from(*notches) * scroll::LINES_PER_NOTCH as i64)
             }
             Action::ScrollIntoView => {
                 self.reveal()?.ok_or_else(|| error::unsupported("bringing this Tk widget into view"))
@@ -117,6 +116,13 @@ impl<'a> Actor<'a> {
 
     /// By a click where that sets nothing off, and otherwise by the Tab key.
     fn focus(&self) -> Result<Keyboard> {
+        let declines = |widget: Widget| {
+            matches!(widget.family, Family::Button | Family::Themed)
+                && ["0", "false"].contains(&widget.options().text("-takefocus").as_str())
+        };
+        if self.read(declines)? {
+            return Err(error::unsupported("a Tk button that takes no focus"));
+        }
         let keyboard = Keyboard::of(self.mouse.hwnd.root(), self.request.deadline)?;
         let is_field = matches!(self.family, Family::Entry | Family::ThemedEntry | Family::Text);
         let is_closed_combo = self.is_closed_combo()?;
@@ -245,7 +251,6 @@ impl<'a> Actor<'a> {
         Ok(delivery)
     }
 
-    /// Tk sends the wheel to whichever window is really under the point, so it is not used.
     fn scroll(&self, direction: Direction, rows: i64) -> Result<Delivery> {
         let forward = matches!(direction, Direction::Down | Direction::Right);
         let vertical = matches!(direction, Direction::Up | Direction::Down);
@@ -260,6 +265,20 @@ impl<'a> Actor<'a> {
         self.mouse.hold(MIDDLE, from, || self.mouse.move_to(to).map(|()| to))
     }
 
+    /// Tk sends the wheel to whichever window is really under the point.
+    fn wheel(&self) -> Result<Delivery> {
+        let Request { window, point, .. } = self.request;
+        let (hwnd, at) =
+            (self.mouse.hwnd, point.map_or(self.area().center(), |point| pointer::on_screen(window.bounds, point)));
+        if Hwnd::at(at) != Some(hwnd.root())
+            || !matches!(self.request.action, Action::Scroll(..))
+            || self.element.role != Role::Canvas
+        {
+            return Err(error::unsupported("the wheel in a covered Tk widget that has no scroll bar"));
+        }
+        pointer::deliver(hwnd, at, self.request.action, self.request.deadline)
+    }
+
     fn press_arrow(&self, vertical: bool, forward: bool, times: i64) -> Result<Delivery> {
         let area = self.area();
         let borders = |bar: &Hwnd| match (bar.rect(), vertical) {
@@ -269,7 +288,7 @@ impl<'a> Actor<'a> {
         let bar = self.read(|widget| {
             widget.parent().children().filter(|it| it.role == Role::ScrollBar).map(Widget::hwnd).find(borders)
         })?;
-        let bar = bar.ok_or_else(|| error::unsupported("the wheel in a covered Tk widget that has no scroll bar"))?;
+        let Some(bar) = bar else { return self.wheel() };
         if bar.class().eq_ignore_ascii_case("scrollbar") {
             return scroll::by_control(bar, vertical, forward, times as usize);
         }

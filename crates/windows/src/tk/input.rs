@@ -9,9 +9,11 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 
 use crate::handle::{DpiContext, Hwnd, post_all};
 use crate::keys::{self, SharedState};
-use crate::{error, focus, pointer};
+use crate::{error, focus, pointer, sent};
 
 const TECHNIQUE: &str = "mouse with key state";
+/// A press that is not answered in this time may have opened a menu.
+const MENU_PATIENCE: std::time::Duration = std::time::Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
 pub struct Button(VIRTUAL_KEY, u32);
@@ -41,17 +43,18 @@ impl Mouse {
     /// a menu do not return, so a message that is not answered soon counts as on its way.
     pub fn hold(self, button: Button, at: Point, meanwhile: impl FnOnce() -> Result<Point>) -> Result<Delivery> {
         let Button(key, down) = button;
-        let brief = || Self { deadline: Deadline::after(std::time::Duration::from_millis(250)), ..self };
+        let brief = || Self { deadline: Deadline::after(MENU_PATIENCE), ..self };
         self.move_to(at)?;
         let state = SharedState::hold(self.hwnd, &[key])?;
+        sent::note(TECHNIQUE);
         if brief().send(down, at).is_err() && self.hwnd.probe(self.deadline).is_ok() && crate::menu::is_open(self.hwnd)
         {
             return Ok(Delivery::Sent(TECHNIQUE));
         }
         let end = meanwhile();
         drop(state);
-        brief().send(down + 1, *end.as_ref().unwrap_or(&at)).ok();
-        Ok(end.map_or_else(|error| Delivery::MaybeSent(TECHNIQUE, error), |_| Delivery::Sent(TECHNIQUE)))
+        let released = brief().send(down + 1, *end.as_ref().unwrap_or(&at));
+        Ok(end.and(released).map_or_else(|error| Delivery::MaybeSent(TECHNIQUE, error), |()| Delivery::Sent(TECHNIQUE)))
     }
 
     pub fn click(self, at: Point) -> Result<Delivery> {
@@ -59,7 +62,7 @@ impl Mouse {
     }
 
     pub fn deliver(self, at: Point, action: &Action) -> Result<Delivery> {
-        pointer::keep_apart(at, action);
+        pointer::keep_apart(at, action, self.deadline)?;
         match *action {
             Action::Hover => {
                 post_all(TECHNIQUE, [self.hwnd.message(WM_MOUSEMOVE, 0, pointer::client_lparam(self.hwnd, at))])

@@ -1,19 +1,23 @@
 //! Another process's memory, only ever read, and Tcl 8.6's values in it.
 //!
-//! The application keeps running, so any pointer may be stale. A read that fails gives zeros, and
-//! every walk is bounded.
+//! The application keeps running, so any pointer may be stale. A read that fails gives zeros and
+//! is noted, and every walk is bounded.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::iter::successors;
 
 use quiethand_model::limits;
 use windows::Win32::System::Diagnostics::Debug::ReadProcessMemory;
-use windows::Win32::System::Threading::{PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_VM_READ};
+use windows::Win32::System::Threading::PROCESS_VM_READ;
 
 use crate::handle::Process;
 
 const PAGE: u64 = 4096;
+/// Windows maps nothing below this, so it holds the fields of a null pointer.
+const NULL_PAGES: u64 = 16;
+/// 256 MB.
+const MOST_PAGES: usize = 65_536;
 /// More than any list, tree or text that Tk stays usable with.
 pub const MOST_LINKS: usize = 1_000_000;
 
@@ -21,30 +25,44 @@ pub const MOST_LINKS: usize = 1_000_000;
 pub struct Memory {
     process: Process,
     pages: RefCell<HashMap<u64, Vec<u8>>>,
+    torn: Cell<bool>,
 }
 
 impl Memory {
     /// `None` unless it is a 64-bit process that we may read.
     pub fn of(pid: u32) -> Option<Self> {
-        let process = Process::open(pid, PROCESS_VM_READ | PROCESS_QUERY_LIMITED_INFORMATION).ok()?;
-        (!process.is_32_bit().ok()?).then(|| Self { process, pages: RefCell::default() })
+        let process = Process::open(pid, PROCESS_VM_READ).ok()?;
+        (!process.is_32_bit().ok()?).then(|| Self { process, pages: RefCell::default(), torn: Cell::new(false) })
     }
 
     pub fn at(&self, address: u64) -> Place<'_> {
         Place { memory: self, address }
     }
 
+    /// Whether anything that was asked for could not be read.
+    pub fn is_torn(&self) -> bool {
+        self.torn.get()
+    }
+
     fn byte(&self, address: u64) -> u8 {
-        let mut pages = self.pages.borrow_mut();
-        let page = pages.entry(address / PAGE).or_insert_with(|| {
-            let (start, mut bytes) = (address / PAGE * PAGE, vec![0; PAGE as usize]);
-            // SAFETY: the call is given the buffer's length, and checks the other address itself.
-            let _ = unsafe {
-                ReadProcessMemory(self.process.raw(), start as _, bytes.as_mut_ptr().cast(), bytes.len(), None)
-            };
-            bytes
-        });
-        page[(address % PAGE) as usize]
+        let (number, mut pages) = (address / PAGE, self.pages.borrow_mut());
+        if pages.len() >= MOST_PAGES {
+            self.torn.set(true);
+            return 0;
+        }
+        pages.entry(number).or_insert_with(|| self.page(number))[(address % PAGE) as usize]
+    }
+
+    fn page(&self, number: u64) -> Vec<u8> {
+        let (process, mut bytes) = (self.process.raw(), vec![0; PAGE as usize]);
+        // SAFETY: the call is given the buffer's length, and checks the other address itself.
+        let mut read = || unsafe {
+            ReadProcessMemory(process, (number * PAGE) as _, bytes.as_mut_ptr().cast(), bytes.len(), None)
+        };
+        if number >= NULL_PAGES && read().is_err() {
+            self.torn.set(true);
+        }
+        bytes
     }
 }
 
@@ -112,6 +130,7 @@ impl<'a> Place<'a> {
         match (self.pointer(8).present(), self.kind().as_str()) {
             (Some(bytes), _) => bytes.string(),
             (_, "int") => self.int(32).to_string(),
+            (_, "wideInt") => i64::from_le_bytes(self.array(32)).to_string(),
             (_, "double") => self.real(32).to_string(),
             (_, "string") => {
                 let string = self.pointer(32);
@@ -122,7 +141,10 @@ impl<'a> Place<'a> {
                 let words = (0..self.pointer(32).count(8)).map(|index| self.item(index).text_within(depth - 1));
                 words.collect::<Vec<_>>().join(" ")
             }
-            _ => String::new(),
+            _ => {
+                self.memory.torn.update(|torn| torn || self.address != 0);
+                String::new()
+            }
         }
     }
 
@@ -185,7 +207,8 @@ mod tests {
     #[test]
     fn a_wild_pointer_reads_as_nothing_and_a_circular_chain_ends() {
         let memory = Memory::of(std::process::id()).unwrap();
-        assert_eq!((memory.at(u64::MAX - 3).text(), memory.at(8).int(0)), (String::new(), 0));
+        assert_eq!((memory.at(8).int(0), memory.is_torn()), (0, false));
+        assert_eq!((memory.at(u64::MAX - 3).text(), memory.is_torn()), (String::new(), true));
         let mut link = Box::new(0u64);
         *link = &raw const *link as u64;
         assert_eq!(memory.at(*link).chain(0).count(), MOST_LINKS);

@@ -14,7 +14,7 @@ mod widget;
 use std::ops::Range;
 
 use quiethand_model::{
-    Action, Delivery, Element, ElementKey, ErrorKind, Items, Request, Result, Role, States, Window, limits,
+    Action, Delivery, Element, ElementKey, ErrorKind, Hits, Items, Request, Result, Role, States, Window, limits,
 };
 
 use self::actions::Actor;
@@ -22,11 +22,8 @@ use self::input::{Keyboard, Mouse};
 use self::memory::Memory;
 use self::rows::{Row, Rows};
 use self::widget::{Options, Widget};
-use crate::controls::search::Hits;
 use crate::handle::Hwnd;
-use crate::{error, pointer};
-
-pub const TOOLKIT: &str = "Tk";
+use crate::{error, keys, pointer, quirks};
 
 /// The address of a widget's window, and one of its rows.
 #[derive(Clone, Copy)]
@@ -57,8 +54,18 @@ pub struct Look<'a> {
 impl<'a> Look<'a> {
     /// `None` unless it is a Tk window that can be read.
     pub fn at(window: &'a Window) -> Option<Self> {
-        let look = Self { window, memory: (window.toolkit == TOOLKIT).then(|| Memory::of(window.pid))?? };
+        let look = Self { window, memory: (window.toolkit == quirks::TK).then(|| Memory::of(window.pid))?? };
         look.top().is_some().then_some(look)
+    }
+
+    /// Fails if something that was read so far stood in for what could not be.
+    pub fn soundness(&self) -> Result<()> {
+        if self.memory.is_torn() {
+            return Err(
+                ErrorKind::System.because("part of this Tk window could not be read; look again, or use an image")
+            );
+        }
+        Ok(())
     }
 
     fn top(&self) -> Option<Widget<'_>> {
@@ -124,10 +131,11 @@ impl<'a> Look<'a> {
     pub fn element(&self, key: Key) -> Result<Element> {
         let widget = self.widget(key)?;
         let rows = Rows::of(widget);
-        match key.row {
-            None => Ok(self.describe(widget, &rows, limits::WHOLE_TEXT)),
-            Some(id) => Ok(self.describe_row(widget, rows.row(rows.index_of(id).ok_or_else(error::gone)?))),
-        }
+        let element = match key.row {
+            None => self.describe(widget, &rows, limits::WHOLE_TEXT),
+            Some(id) => self.describe_row(widget, rows.row(rows.index_of(id).ok_or_else(error::gone)?)),
+        };
+        self.soundness().map(|()| element)
     }
 
     pub fn items(&self, key: Key, text: &str, limit: usize) -> Result<Vec<Element>> {
@@ -157,8 +165,10 @@ pub fn is_modal(window: &Window) -> bool {
 
 /// The label and shortcut of a menu item that Tk draws itself, from the item's data.
 pub fn menu_text(owner: Hwnd, data: usize) -> Option<String> {
-    let is_tk = |hwnd: &Hwnd| hwnd.thread() == owner.thread() && hwnd.class() == "TkTopLevel";
-    let memory = Memory::of(Hwnd::top_level().into_iter().find(is_tk)?.pid())?;
+    let is_tk = |hwnd: &Hwnd| hwnd.thread() == owner.thread() && hwnd.class() == quirks::TK_FRAME_CLASS;
+    let frame = Hwnd::top_level().into_iter().find(is_tk)?;
+    let memory = Memory::of(frame.pid())?;
+    Widget::top(&memory, frame)?;
     let entry = memory.at(data as u64);
     let options = Options { record: entry, table: entry.pointer(16) };
     Some(format!("{}\t{}", options.object("-label")?.text().replace('&', "&&"), options.text("-accelerator")))
@@ -168,11 +178,18 @@ pub fn menu_text(owner: Hwnd, data: usize) -> Option<String> {
 pub fn deliver(request: Request) -> Result<Option<Delivery>> {
     let Request { window, action, element, point, deadline, .. } = request;
     let is_menu = element.is_some_and(|element| matches!(element.role, Role::MenuItem | Role::MenuBar));
-    if window.toolkit != TOOLKIT || is_menu || *action == Action::DismissMenu {
+    if window.toolkit != quirks::TK || *action == Action::DismissMenu {
         return Ok(None);
     }
     let root = Hwnd::from(window);
     root.probe(deadline)?;
+    if is_menu {
+        // A command runs in an application that has the focus, and may put a dialog in front of one that has not.
+        return Keyboard::of(root, deadline).map(|_| None);
+    }
+    if let Action::Insert(text, _) | Action::SetValue(text) = action {
+        keys::check_length(text)?;
+    }
     if let Some(key) = element.and_then(|element| Key::parse(&element.key)) {
         return Actor::on(request, key)?.deliver().map(Some);
     }

@@ -119,7 +119,10 @@ impl<'a> Widget<'a> {
     pub fn top(memory: &'a Memory, frame: Hwnd) -> Option<Self> {
         // SAFETY: takes no pointers.
         let top = Self::at(memory.at(unsafe { GetWindowLongPtrW(frame.raw(), GWLP_USERDATA) } as u64));
-        let is_whole = top.record().pointer(0).address == top.window.address;
+        // A frame's record starts with its window and that window's display. In Tk 9 the window manager's record lies
+        // at this offset, which has only the first.
+        let is_whole = [0, 8].map(|offset| top.record().pointer(offset).address)
+            == [top.window.address, top.window.pointer(0).address];
         Some(top).filter(|top| is_whole && top.hwnd().parent() == Some(frame))
     }
 
@@ -207,8 +210,9 @@ impl<'a> Widget<'a> {
     }
 
     fn is_password(self) -> bool {
-        let is_entry = matches!(self.family, Family::Entry | Family::ThemedEntry);
-        is_entry && self.options().internal("-show").is_some_and(|mask| !mask.pointer(0).string().is_empty())
+        let is_entry = matches!(self.family, Family::Entry | Family::ThemedEntry) && self.role != Role::Spinner;
+        // An entry whose option cannot be found is not read.
+        is_entry && self.options().internal("-show").is_none_or(|mask| !mask.pointer(0).string().is_empty())
     }
 
     /// Its text and selection, or only its caret.

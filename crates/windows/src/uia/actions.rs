@@ -17,7 +17,7 @@ use super::tree::Branch;
 use super::{Uia, items, meaning, registry};
 use crate::handle::{Hwnd, post_all};
 use crate::quirks::{self, Mouse, Toolkit};
-use crate::{error, worker};
+use crate::{error, sent, worker};
 
 /// A call that takes longer has probably opened a dialog, and is left to finish on its own.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -91,7 +91,11 @@ impl<'a> Actor<'a> {
         effect: Effect,
         call: impl FnOnce() -> Result<()> + Send + 'static,
     ) -> Delivery {
-        match worker::within(Deadline::after(PATIENCE), move || Ok(call())) {
+        let answer = worker::within(Deadline::after(PATIENCE), move || Ok(call()));
+        if !answer.as_ref().is_err_and(|error| error.kind == ErrorKind::Unavailable) {
+            sent::note(technique);
+        }
+        match answer {
             Ok(Ok(())) if effect == Effect::Settled => Delivery::Handled(technique),
             Ok(Ok(())) => Delivery::Sent(technique),
             Ok(Err(error)) => Delivery::MaybeSent(technique, error),
@@ -181,7 +185,7 @@ impl<'a> Actor<'a> {
         self.plain("Toggle", Effect::Queued, IUIAutomationTogglePattern::Toggle)
     }
 
-    fn select_item(&self) -> Route {
+    pub fn select_item(&self) -> Route {
         self.plain("SelectionItem", Effect::Settled, IUIAutomationSelectionItemPattern::Select)
     }
 
@@ -202,10 +206,11 @@ impl<'a> Actor<'a> {
             Role::Pane | Role::Group | Role::Image | Role::Slider | Role::Edit | Role::Document
                 if self.request.point.is_some() =>
             {
-                Ok(None)
+                self.mouse(&Action::Click)
             }
             _ => first!(
                 self.press_drawn_button(),
+                self.press_if_needed(),
                 self.invoke(),
                 self.toggle(),
                 self.select_item(),
@@ -213,6 +218,17 @@ impl<'a> Actor<'a> {
                 self.default_action(),
                 self.mouse(&Action::Click),
             ),
+        }
+    }
+
+    /// Where a pattern would leave out part of a click, or block.
+    fn press_if_needed(&self) -> Route {
+        // A caret means that a field has the focus, and its text is handed over only when it loses that.
+        let leaves_field = || Hwnd::new(self.host.thread_state().hwndCaret).is_some();
+        match self.toolkit.name {
+            quirks::WINFORMS if self.target.facts.hwnd.is_none() => self.click_if_preferred(),
+            _ if self.is(States::CHECKABLE) || (self.role() == Role::Button && leaves_field()) => self.press(),
+            _ => Ok(None),
         }
     }
 
@@ -234,8 +250,10 @@ impl<'a> Actor<'a> {
             return Ok(None);
         }
         // The menu is that of the selection.
-        if self.target.facts.selected == Some(false) {
-            self.select_item()?;
+        if self.target.facts.selected == Some(false)
+            && (self.select_item()?.is_none() || !self.again()?.is(States::SELECTED))
+        {
+            return Err(ErrorKind::Denied.because("the list did not take the selection"));
         }
         let Ok(element) = self.target.node.0.cast::<IUIAutomationElement3>().map(Agile) else { return Ok(None) };
         Ok(Some(self.commit("ShowContextMenu", Effect::Queued, move || {
@@ -251,19 +269,22 @@ impl<'a> Actor<'a> {
     }
 
     pub fn select(&self) -> Route {
+        let is_combo = |facts: &Facts| facts.control_type == UIA_ComboBoxControlTypeId;
+        let combo = if self.role() == Role::ListItem { self.around(is_combo)? } else { None };
+        if let Some(closed) = combo.as_ref().filter(|combo| combo.is(States::EXPANDABLE) && !combo.is(States::EXPANDED))
+        {
+            return self.choose_in(closed);
+        }
         // A placeholder has no patterns that work, and a click needs its row in view.
         let is_far = self.is(States::OFFSCREEN)
             && (self.toolkit.prefers_messages || self.ask(|node| Ok(items::is_placeholder(node)))?);
-        if is_far && self.reveal()?.is_some() { self.again()?.select_shown() } else { self.select_shown() }
+        if is_far && self.reveal()?.is_some() { self.again()?.select_shown(combo) } else { self.select_shown(combo) }
     }
 
-    fn select_shown(&self) -> Route {
+    fn select_shown(&self, combo: Option<Self>) -> Route {
         if let Some(delivery) = self.click_if_preferred()? {
             return Ok(Some(delivery));
         }
-        let is_option = self.role() == Role::ListItem;
-        let combo =
-            if is_option { self.around(|facts| facts.control_type == UIA_ComboBoxControlTypeId)? } else { None };
         let Some(delivery) = self.select_item()? else { return self.mouse(&Action::Click) };
         // A click would have closed the list.
         combo.map(|combo| combo.expand(false));
@@ -303,7 +324,7 @@ impl<'a> Actor<'a> {
             }
             // Toggling a menu item would skip its command.
             Role::Radio | Role::MenuItem => self.click(),
-            _ => first!(self.press_drawn_button(), self.toggle(), self.invoke()),
+            _ => first!(self.press_drawn_button(), self.press_if_needed(), self.toggle(), self.invoke()),
         }
     }
 

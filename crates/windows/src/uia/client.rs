@@ -3,7 +3,7 @@
 
 use std::sync::OnceLock;
 
-use quiethand_model::Result;
+use quiethand_model::{ErrorKind, Result};
 use windows::Win32::System::Com::{CLSCTX_INPROC_SERVER, CoCreateInstance};
 use windows::Win32::System::Variant::VARIANT;
 use windows::Win32::UI::Accessibility::*;
@@ -160,7 +160,9 @@ impl Node {
 
     pub fn pattern<P: Pattern>(&self) -> Result<Option<P>> {
         // SAFETY: the interface is the one that belongs to the id.
-        unsafe { self.0.GetCurrentPatternAs(P::ID) }.optional()
+        let pattern = unsafe { self.0.GetCurrentPatternAs(P::ID) }.optional();
+        // Microsoft does not say how a missing one is told, so both ways count.
+        pattern.or_else(|error| if error.kind == ErrorKind::Unsupported { Ok(None) } else { Err(error) })
     }
 
     pub fn selected(&self) -> Result<Vec<Self>> {

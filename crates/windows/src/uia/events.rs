@@ -76,15 +76,14 @@ impl IUIAutomationStructureChangedEventHandler_Impl for Handler_Impl {
 struct Listening {
     hwnd: Hwnd,
     client: &'static Client,
-    root: Node,
     handler: ComObject<Handler>,
 }
 
 impl Listening {
     fn to(hwnd: Hwnd) -> Result<Self> {
         let handler = Handler(None.into()).into();
-        let listening = Self { hwnd, client: Client::get()?, root: Node::of(hwnd, Reach::Element)?, handler };
-        let (automation, root, handler) = (&listening.client.automation, &listening.root.0, &listening.handler);
+        let (listening, root) = (Self { hwnd, client: Client::get()?, handler }, Node::of(hwnd, Reach::Element)?);
+        let (automation, root, handler) = (&listening.client.automation, &root.0, &listening.handler);
         // SAFETY: plain calls on live interfaces.
         unsafe {
             automation
@@ -122,25 +121,10 @@ impl Listening {
 
 impl Drop for Listening {
     fn drop(&mut self) {
-        let (automation, root, handler) = (&self.client.automation, &self.root.0, &self.handler);
-        // SAFETY: plain calls on live interfaces. They fail for a window that has closed.
-        unsafe {
-            let _ = automation.RemovePropertyChangedEventHandler(
-                root,
-                handler.as_interface::<IUIAutomationPropertyChangedEventHandler>(),
-            );
-            let _ = automation.RemoveStructureChangedEventHandler(
-                root,
-                handler.as_interface::<IUIAutomationStructureChangedEventHandler>(),
-            );
-            for event in EVENTS {
-                let _ = automation.RemoveAutomationEventHandler(
-                    event,
-                    root,
-                    handler.as_interface::<IUIAutomationEventHandler>(),
-                );
-            }
-        }
+        *self.handler.0.lock() = None;
+        // SAFETY: a plain call on a live interface. Ours are the only handlers, and unlike the other
+        // ways to remove them it needs no element, which may be gone.
+        let _ = unsafe { self.client.automation.RemoveAllEventHandlers() };
     }
 }
 
@@ -154,7 +138,8 @@ pub fn follow(hwnd: Hwnd, waker: Waker) {
         std::thread::spawn(move || {
             while let Ok(first) = requests.recv() {
                 let mut listening: Option<Listening> = None;
-                for (hwnd, waker) in iter::once(first).chain(iter::from_fn(|| requests.recv_timeout(LINGER).ok())) {
+                for request in iter::once(first).chain(iter::from_fn(|| requests.recv_timeout(LINGER).ok())) {
+                    let (hwnd, waker) = requests.try_iter().last().unwrap_or(request);
                     listening = listening.filter(|old| old.hwnd == hwnd).or_else(|| Listening::to(hwnd).ok());
                     listening.iter().for_each(|listening| *listening.handler.0.lock() = Some(waker.clone()));
                 }

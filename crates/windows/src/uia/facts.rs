@@ -16,11 +16,13 @@ pub const DETAILS: &[UIA_PROPERTY_ID] = &[
     UIA_AutomationIdPropertyId,
     UIA_BoundingRectanglePropertyId,
     UIA_ExpandCollapseExpandCollapseStatePropertyId,
+    UIA_FrameworkIdPropertyId,
     UIA_GridColumnCountPropertyId,
     UIA_GridItemColumnPropertyId,
     UIA_GridRowCountPropertyId,
     UIA_HasKeyboardFocusPropertyId,
     UIA_IsEnabledPropertyId,
+    UIA_IsKeyboardFocusablePropertyId,
     UIA_IsOffscreenPropertyId,
     UIA_LegacyIAccessibleRolePropertyId,
     UIA_LegacyIAccessibleStatePropertyId,
@@ -76,6 +78,8 @@ pub struct Facts {
     pub hwnd: Option<Hwnd>,
     pub control_type: UIA_CONTROLTYPE_ID,
     pub patterns: Patterns,
+    /// Its own toolkit, which inside a host window is not that window's.
+    pub framework: String,
     pub name: String,
     pub automation_id: String,
     pub accelerator: String,
@@ -83,6 +87,7 @@ pub struct Facts {
     /// On the screen.
     pub bounds: Option<Rect>,
     pub enabled: bool,
+    pub focusable: bool,
     pub focused: bool,
     pub offscreen: bool,
     pub password: bool,
@@ -106,6 +111,8 @@ impl Facts {
     pub fn read(get: impl Fn(UIA_PROPERTY_ID) -> Value) -> Self {
         let patterns = AVAILABILITY.iter().filter(|(_, id)| get(*id).flag()).map(|(pattern, _)| *pattern).collect();
         let has = |pattern| Patterns::contains(&patterns, pattern);
+        // A state that could not be read is unknown, not empty or off.
+        let state = |pattern, id| has(pattern).then(|| get(id)).filter(Value::is_present);
         let count = |id| get(id).int().max(0) as u32;
         let password = get(UIA_IsPasswordPropertyId).flag();
         Self {
@@ -113,24 +120,26 @@ impl Facts {
             hwnd: Hwnd::from_bits(get(UIA_NativeWindowHandlePropertyId).int() as isize),
             control_type: UIA_CONTROLTYPE_ID(get(UIA_ControlTypePropertyId).int()),
             patterns,
+            framework: get(UIA_FrameworkIdPropertyId).text(),
             name: get(UIA_NamePropertyId).text(),
             automation_id: get(UIA_AutomationIdPropertyId).text(),
             accelerator: get(UIA_AcceleratorKeyPropertyId).text(),
             access_key: get(UIA_AccessKeyPropertyId).text(),
             bounds: rect(get(UIA_BoundingRectanglePropertyId).reals()),
             enabled: get(UIA_IsEnabledPropertyId).flag(),
+            focusable: get(UIA_IsKeyboardFocusablePropertyId).flag(),
             focused: get(UIA_HasKeyboardFocusPropertyId).flag(),
             offscreen: get(UIA_IsOffscreenPropertyId).flag(),
             password,
             modal: get(UIA_WindowIsModalPropertyId).flag(),
             read_only: (has(Patterns::RANGE) && get(UIA_RangeValueIsReadOnlyPropertyId).flag())
                 || (!has(Patterns::RANGE) && has(Patterns::VALUE) && get(UIA_ValueIsReadOnlyPropertyId).flag()),
-            text: (has(Patterns::VALUE) && !password).then(|| get(UIA_ValueValuePropertyId).text()),
-            number: has(Patterns::RANGE).then(|| get(UIA_RangeValueValuePropertyId).real()),
-            toggle: has(Patterns::TOGGLE).then(|| ToggleState(get(UIA_ToggleToggleStatePropertyId).int())),
-            expansion: has(Patterns::EXPAND)
-                .then(|| ExpandCollapseState(get(UIA_ExpandCollapseExpandCollapseStatePropertyId).int())),
-            selected: has(Patterns::SELECT).then(|| get(UIA_SelectionItemIsSelectedPropertyId).flag()),
+            text: state(Patterns::VALUE, UIA_ValueValuePropertyId).filter(|_| !password).map(|text| text.text()),
+            number: state(Patterns::RANGE, UIA_RangeValueValuePropertyId).map(|number| number.real()),
+            toggle: state(Patterns::TOGGLE, UIA_ToggleToggleStatePropertyId).map(|state| ToggleState(state.int())),
+            expansion: state(Patterns::EXPAND, UIA_ExpandCollapseExpandCollapseStatePropertyId)
+                .map(|state| ExpandCollapseState(state.int())),
+            selected: state(Patterns::SELECT, UIA_SelectionItemIsSelectedPropertyId).map(|state| state.flag()),
             scroll: has(Patterns::SCROLL).then(|| {
                 let across = get(UIA_ScrollHorizontalScrollPercentPropertyId).real();
                 (across, get(UIA_ScrollVerticalScrollPercentPropertyId).real())

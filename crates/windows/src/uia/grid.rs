@@ -1,13 +1,13 @@
 //! The rows in view of a grid that publishes all of its rows, however many there are.
 
-use quiethand_model::{Items, Rect, Result};
+use quiethand_model::{Deadline, Items, Rect, Result};
 use windows::Win32::UI::Accessibility::{UIA_ControlTypePropertyId, UIA_DataGridControlTypeId, UIA_TableControlTypeId};
 use windows::Win32::UI::WindowsAndMessaging::{GetScrollInfo, SB_CTL, SBS_VERT, SCROLLINFO, SIF_ALL};
 
 use super::client::{Grid, Node};
 use super::facts::Facts;
-use crate::error;
 use crate::handle::Hwnd;
+use crate::{error, quirks};
 
 /// Up to this many, reading all cells at once is cheaper than looking for those in view.
 const FEW_CELLS: u64 = 200;
@@ -15,21 +15,32 @@ const FEW_CELLS: u64 = 200;
 const MOST_ROWS: u32 = 200;
 const MOST_COLUMNS: u32 = 50;
 
+/// WPF and XAML scroll to the cell that they are asked for, which a read must not do.
+pub fn gives_cells(facts: &Facts) -> bool {
+    ![quirks::WPF, "XAML"].contains(&facts.framework.as_str())
+}
+
 pub fn is_long(facts: &Facts) -> bool {
-    facts.grid.is_some_and(|(rows, columns)| u64::from(rows) * u64::from(columns) > FEW_CELLS)
+    gives_cells(facts) && facts.grid.is_some_and(|(rows, columns)| u64::from(rows) * u64::from(columns) > FEW_CELLS)
 }
 
 /// The rows, or their cells where the toolkit has no element for a row.
-pub fn in_view(node: &Node, facts: &Facts) -> Result<(Vec<Node>, Items)> {
+pub fn in_view(node: &Node, facts: &Facts, deadline: Deadline) -> Result<(Vec<Node>, Items)> {
     let (grid, (rows, columns)) = Grid::of(node)?.zip(facts.grid).ok_or_else(error::gone)?;
     let view = facts.bounds.unwrap_or_default();
     let place = |row| grid.cell(row, 0).map(|cell| cell.facts().bounds);
-    let first = match facts.hwnd.and_then(scrolled_share) {
-        Some(share) => near(rows, (share * f64::from(rows)) as u32, |row| Ok(place(row)?.is_some()))?,
+    let percent = facts.scroll.map(|(_, down)| down).filter(|&down| down > 0.0);
+    let first = match facts.hwnd.and_then(scrolled_share).or(percent.map(|percent| percent / 100.0)) {
+        Some(share) => near(rows, (share * f64::from(rows)) as u32, |row| {
+            Ok(place(row)?.is_some_and(|cell| cell.intersection(view).is_some()))
+        })?,
         None => first_where(rows, |row| Ok(place(row)?.is_none_or(|cell| cell.bottom() > view.y + 2)))?,
     };
     let (mut nodes, mut shown) = (Vec::new(), 0);
     for row in (first..rows).take(MOST_ROWS as usize) {
+        if deadline.has_passed() {
+            return Err(error::not_responding());
+        }
         let cell = grid.cell(row, 0)?;
         if !cell.facts().bounds.is_some_and(|cell| reaches(cell, view)) {
             break;
@@ -39,7 +50,8 @@ pub fn in_view(node: &Node, facts: &Facts) -> Result<(Vec<Node>, Items)> {
             Some(row) => nodes.push(row),
             None => {
                 nodes.push(cell);
-                nodes.extend((1..columns.min(MOST_COLUMNS)).filter_map(|column| grid.cell(row, column).ok()));
+                let others = (1..columns.min(MOST_COLUMNS)).filter_map(|column| grid.cell(row, column).ok());
+                nodes.extend(others.take_while(|cell| cell.facts().bounds.is_none_or(|cell| cell.x < view.right())));
             }
         }
     }

@@ -4,7 +4,7 @@ use quiethand_model::{Action, Chord, ErrorKind, Key, NamedKey, Point, Request, R
 use windows::Win32::UI::Accessibility::{IUIAutomationLegacyIAccessiblePattern, SELFLAG_TAKEFOCUS};
 
 use super::actions::{Actor, Effect, Route, first};
-use super::{Uia, meaning, menus};
+use super::{Uia, captured, meaning, menus};
 use crate::handle::Hwnd;
 use crate::quirks::{self, Mouse};
 use crate::{error, focus, keys, pointer, worker};
@@ -12,22 +12,22 @@ use crate::{error, focus, keys, pointer, worker};
 /// Turns of the application's loop in which it takes a click or moves its focus.
 const TURNS: u32 = 3;
 /// How far into a row its text starts. The middle of a wide row may lie outside its list.
-const ROW_INSET: i32 = 24;
+const ROW_INSET: i32 = 48;
+/// A stretched check box may take the mouse only on its box and its text.
+const BOX_INSET: i32 = 7;
 
 /// Posts mouse messages as the window's toolkit needs them.
 fn post_mouse(to: Hwnd, at: Point, action: &Action, request: &Request) -> Route {
     let deadline = request.deadline;
-    // Only an element, or the wheel, can do without the position.
-    let needs_position = matches!(action, Action::Drag(_) | Action::Hover)
-        || (request.point.is_some() && !matches!(action, Action::Scroll(..)));
+
     let toolkit = quirks::toolkit(&to.class());
-    if matches!(toolkit.name, "Qt" | "WPF") {
-        pointer::keep_apart(at, action);
+    if matches!(toolkit.name, quirks::QT | quirks::WPF) {
+        pointer::keep_apart(at, action, deadline)?;
     }
     match toolkit.mouse {
         Mouse::Posted => pointer::deliver(to, at, action, deadline).map(Some),
-        Mouse::Captured if !needs_position => pointer::deliver_captured(to, at, action, deadline).map(Some),
-        _ => Ok(None),
+        Mouse::Captured => captured::deliver(to, at, action, deadline).map(Some),
+        Mouse::Ignored => Ok(None),
     }
 }
 
@@ -90,11 +90,15 @@ impl Actor<'_> {
         self.target.facts.hwnd.or(popup).unwrap_or_else(|| self.host.descendant_at(at))
     }
 
-    fn aim(&self) -> Option<Point> {
+    pub fn aim(&self) -> Option<Point> {
         let Request { window, point, .. } = self.request;
         let bounds = self.target.facts.bounds.filter(|_| !self.is(States::OFFSCREEN))?;
         let Point { x, y } = bounds.center();
-        let x = if meaning::is_item(self.role()) { x.min(bounds.x + ROW_INSET * 2) } else { x };
+        let x = match self.role() {
+            Role::CheckBox | Role::Radio => x.min(bounds.x + BOX_INSET),
+            role if meaning::is_item(role) => x.min(bounds.x + ROW_INSET),
+            _ => x,
+        };
         Some(point.map_or(Point { x, y }, |point| pointer::on_screen(window.bounds, point)))
     }
 
@@ -124,11 +128,12 @@ impl Actor<'_> {
         let by_click = || match self.role() {
             Role::Edit | Role::Document | Role::Spinner => self.mouse(&Action::Click),
             role if meaning::is_item(role) => self.mouse(&Action::Click),
+            Role::ComboBox => self.middle_click(),
             _ => Ok(None),
         };
         let by_legacy = || match self.toolkit.name {
             // SAFETY: a plain call on a live interface.
-            "Chromium" | "Gecko" => self.call(
+            quirks::CHROMIUM | quirks::GECKO => self.call(
                 "LegacyIAccessible",
                 Effect::Settled,
                 |legacy: &IUIAutomationLegacyIAccessiblePattern| unsafe { legacy.Select(SELFLAG_TAKEFOCUS as i32) },
@@ -145,7 +150,8 @@ impl Actor<'_> {
         }
         let has_focus = || self.host.let_run(TURNS) && self.again().is_ok_and(|now| now.is(States::FOCUSED));
         self.prepared()?;
-        if let Some(at) = self.aim().filter(|_| self.toolkit.name == "WinForms" && self.role() != Role::MenuItem) {
+        if let Some(at) = self.aim().filter(|_| self.toolkit.name == quirks::WINFORMS && self.role() != Role::MenuItem)
+        {
             focus::try_move(self.receiver(at), self.request.deadline)?;
         }
         let is_ready = self.is(States::FOCUSED)

@@ -1,15 +1,13 @@
 //! Finds a container's rows and options by their text, in view or not.
 
-use std::iter::successors;
-
-use quiethand_model::{Element, ErrorKind, Result, Role, States, limits};
+use quiethand_model::{Element, ErrorKind, Hits, Result, Role, States, limits};
 use windows::Win32::UI::Accessibility::*;
 
 use super::client::{Container, Grid, Node, Reach};
+use super::combo::Options;
 use super::facts::{Facts, Patterns};
 use super::tree::{Branch, Reader};
-use super::{meaning, registry};
-use crate::controls::search::Hits;
+use super::{grid, meaning, registry};
 use crate::error;
 
 const ITEM_TYPES: [UIA_CONTROLTYPE_ID; 5] = [
@@ -25,11 +23,9 @@ impl Reader {
         let container = container.refreshed(Reach::Element)?;
         let facts = container.facts();
         let is_combo = facts.control_type == UIA_ComboBoxControlTypeId;
-        // Selecting a placeholder would open the list unseen by the engine.
-        if is_combo && facts.expansion == Some(ExpandCollapseState_Collapsed) {
-            return Err(closed());
-        }
-        let found = if let Some(cell) = at_address(&container, text)? {
+        let found = if is_combo && facts.expansion == Some(ExpandCollapseState_Collapsed) {
+            Options::of(&container, &facts)?.and_then(|options| options.matching(text, limit)).ok_or_else(closed)?
+        } else if let Some(cell) = at_address(&container, &facts, text)? {
             vec![cell]
         } else if let Some(items) = Container::of(&container)? {
             self.scan(&items, text, limit)?
@@ -87,10 +83,17 @@ impl Reader {
         let capitalized: String =
             text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect();
         for spelling in [text, &capitalized].into_iter().filter(|spelling| !spelling.is_empty()) {
-            let named = |after: Option<&Node>| items.next(after, Some(spelling)).ok().flatten();
-            let whole: Vec<_> = successors(named(None), |last| named(Some(last))).take(limit).collect();
-            if !whole.is_empty() {
-                return Ok(whole);
+            let mut whole = Vec::new();
+            while whole.len() < limit
+                && let Some(item) = items.next(whole.last(), Some(spelling))?
+            {
+                whole.push(item);
+            }
+            match whole.len() {
+                0 => {}
+                // A provider may drop a placeholder as it looks for the next.
+                1 => return Ok(Vec::from_iter(items.next(None, Some(spelling))?)),
+                _ => return Ok(whole),
             }
         }
         let (mut hits, mut seen) = (Hits::new(text, limit), Vec::new());
@@ -101,7 +104,7 @@ impl Reader {
                 let message = format!("time ran out at row {}; give a row's whole name, or scroll to it", seen.len());
                 return Err(error::not_responding().kind.because(message));
             }
-            hits.consider([(seen.len() as u64, item.live(UIA_NamePropertyId)?.text())], true);
+            hits.consider(item.live(UIA_NamePropertyId).map(|name| (seen.len() as u64, name.text())), true);
             seen.push(item);
         }
         Ok(hits.best().into_iter().map(|index| seen[index as usize].clone()).collect())
@@ -116,8 +119,8 @@ fn closed() -> quiethand_model::Error {
     ErrorKind::MustOpen.because("the list has no options until it is open")
 }
 
-fn at_address(container: &Node, text: &str) -> Result<Option<Node>> {
-    let Some((column, row)) = meaning::address(text) else { return Ok(None) };
+fn at_address(container: &Node, facts: &Facts, text: &str) -> Result<Option<Node>> {
+    let Some((column, row)) = meaning::address(text).filter(|_| grid::gives_cells(facts)) else { return Ok(None) };
     let Some(grid) = Grid::of(container)? else { return Ok(None) };
     // Some spreadsheets count their headers as a row and a column.
     let cells = [0, 1].into_iter().filter_map(|headers| grid.cell(row - 1 + headers, column - 1 + headers).ok());

@@ -73,7 +73,7 @@ pub fn dismiss(root: Hwnd, deadline: Deadline) -> Option<Delivery> {
         let holder = Hwnd::new(root.thread_state().hwndCapture).unwrap_or(popup);
         let messages = match quirks::toolkit(&popup.class()).name {
             // Its menus close when they lose the mouse, and take no keys themselves.
-            "WPF" => vec![holder.message(WM_CANCELMODE, 0, 0)],
+            quirks::WPF => vec![holder.message(WM_CANCELMODE, 0, 0)],
             _ => keys::strokes(popup, NamedKey::Escape).into(),
         };
         delivery = post_all("menu keys", messages).ok().or(delivery);

@@ -4,7 +4,9 @@
 //! or restyles a window against activation, so nothing is left to undo if we are killed.
 
 mod actions;
+mod captured;
 mod client;
+mod combo;
 mod error;
 mod events;
 mod facts;
@@ -24,7 +26,7 @@ mod value;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use quiethand_model::{Action, Deadline, Delivery, Element, ElementKey, Request, Result, Role, Waker, Window, limits};
@@ -34,22 +36,32 @@ use windows::Win32::UI::WindowsAndMessaging::{OBJID_CLIENT, WM_GETOBJECT};
 use self::actions::Actor;
 use self::client::{Node, Reach};
 use self::registry::Registry;
+pub use self::registry::identity;
 use self::tree::{Branch, Reader};
 use crate::error::gone;
 use crate::handle::{Hwnd, Monitor};
-use crate::{quirks, worker};
+use crate::quirks::{self, Mouse};
+use crate::{inventory, worker};
 
 /// A long search stops this much before its deadline, so that it can say how far it got.
 const MARGIN: Duration = Duration::from_millis(150);
 
-const LONGEST_READ: Duration = Duration::from_secs(10);
+/// A window that is still starting says that it has no provider, so that answer is not kept for longer.
+const DOUBT: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Uia {
     registry: Arc<Registry>,
-    /// Whether a window of no known toolkit has a provider. Asking leaves a reference behind in its
-    /// application, so each is asked once.
-    answers: Mutex<HashMap<(Hwnd, u32), bool>>,
+    /// Whether a window of no known toolkit has a provider, and when it said so. A yes leaves a
+    /// reference behind in its application, so it is asked for once.
+    answers: Mutex<HashMap<(Hwnd, u32), (bool, Instant)>>,
+}
+
+/// Whether a read goes into web pages.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pages {
+    Read,
+    Skipped,
 }
 
 pub enum Part {
@@ -83,12 +95,6 @@ impl Subtree {
     }
 }
 
-/// For a read in an application that has just answered. Providers load and compile their code at
-/// the first request, which can take seconds.
-pub fn extended(window: &Window, deadline: Deadline) -> Deadline {
-    if quirks::toolkit(&window.class).publishes { deadline.max(Deadline::after(LONGEST_READ)) } else { deadline }
-}
-
 /// A standard control's own element, with the name and id that only its provider knows.
 pub fn named(element: Element, published: &Element) -> Element {
     let name = if element.name.is_empty() { published.name.clone() } else { element.name };
@@ -102,7 +108,9 @@ impl Uia {
         if toolkit.publishes || toolkit.name != quirks::WIN32 || class.starts_with('#') {
             return Ok(toolkit.publishes);
         }
-        if let Some(&known) = self.answers.lock().get(&id) {
+        if let Some(&(known, asked)) = self.answers.lock().get(&id)
+            && (known || asked.elapsed() < DOUBT)
+        {
             return Ok(known);
         }
         // UI Automation also carries what a window offers through Active Accessibility.
@@ -112,7 +120,7 @@ impl Uia {
         if answers.len() >= limits::ELEMENTS {
             answers.retain(|(hwnd, _), _| hwnd.exists());
         }
-        answers.insert(id, answer);
+        answers.insert(id, (answer, Instant::now()));
         Ok(answer)
     }
 
@@ -125,6 +133,8 @@ impl Uia {
             deadline,
             registry: self.registry.clone(),
             budget: limits::ELEMENTS,
+            pages: Pages::Read,
+            controls: Vec::new(),
         }
     }
 
@@ -137,7 +147,6 @@ impl Uia {
         read: impl FnOnce(&mut Reader, &Node) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         Hwnd::from(window).probe(deadline)?;
-        let deadline = extended(window, deadline);
         // Handles are reused, and a pop-up belongs to its owner's thread.
         let belongs = |host: &Hwnd| host.root() == window.into() || host.pid() == window.pid;
         let (mut reader, key) =
@@ -147,20 +156,25 @@ impl Uia {
 
     /// The window whose provider speaks for a top-level window as a whole.
     fn main_host(&self, window: &Window, deadline: Deadline) -> Result<Option<Hwnd>> {
-        let host = rousing::core_window(window).unwrap_or(window.into());
+        let host = inventory::store_core(window.into()).unwrap_or(window.into());
         Ok(self.hosts(host, deadline)?.then_some(host))
     }
 
     /// `None` if the window has no provider. A top-level window is not itself among the parts.
-    pub fn subtree(&self, window: &Window, hwnd: Hwnd, deadline: Deadline) -> Result<Option<Subtree>> {
+    pub fn subtree(&self, window: &Window, hwnd: Hwnd, pages: Pages, deadline: Deadline) -> Result<Option<Subtree>> {
         let is_root = hwnd == window.into();
         let host =
             if is_root { self.main_host(window, deadline)? } else { self.hosts(hwnd, deadline)?.then_some(hwnd) };
         let Some(host) = host else { return Ok(None) };
         let (mut reader, pid) = (self.reader(window, host, deadline), window.pid);
-        let has_no_pages = is_root && reader.toolkit.name == "Chromium" && !rousing::rouse_pages(host, deadline);
+        let wants_pages = is_root && reader.toolkit.name == quirks::CHROMIUM && pages == Pages::Read;
+        // What is left of a page that was put away is out of date.
+        let has_no_pages = wants_pages && !rousing::rouse_pages(host, deadline);
+        if reader.toolkit.name == quirks::CHROMIUM && (has_no_pages || pages == Pages::Skipped) {
+            reader.pages = Pages::Skipped;
+        }
         worker::within(deadline, move || {
-            if is_root && reader.toolkit.name == "UWP" {
+            if is_root && reader.toolkit.name == quirks::UWP {
                 rousing::resume(pid);
             }
             let whole = reader.whole()?;
@@ -169,11 +183,11 @@ impl Uia {
                 _ if reader.budget == 0 => {
                     Some("the window has more elements than are read; use an image for the rest")
                 }
-                "Chromium" if has_no_pages => Some(
+                _ if has_no_pages => Some(
                     "Chromium does not update a page that is wholly covered; `launch` it again with restart and devtools",
                 ),
-                "Chromium" if is_root && !has_page => Some("Chromium is still publishing its page; look again"),
-                "UWP" if is_root && whole.children.is_empty() => Some("the application is waking up; look again"),
+                _ if wants_pages && !has_page => Some("Chromium is still publishing its page; look again"),
+                quirks::UWP if is_root && whole.children.is_empty() => Some("the application is waking up; look again"),
                 _ => None,
             };
             let mut subtree = Subtree { gap: gap.map(Into::into), windows: vec![host], ..Subtree::default() };
@@ -216,11 +230,19 @@ impl Uia {
         if let Some(parent) = parent {
             return self.with(window, &parent.key, deadline, Reader::submenu);
         }
-        let Some(host) = self.main_host(window, deadline)? else { return Ok(Vec::new()) };
-        host.probe(deadline)?;
-        let deadline = extended(window, deadline);
-        let mut reader = self.reader(window, host, deadline);
-        worker::within(deadline, move || reader.menu_bar())
+        let root = Hwnd::from(window);
+        root.probe(deadline)?;
+        // A plain frame may keep its menu in an island, as Notepad does.
+        let is_island = |hwnd: &Hwnd| hwnd.is_visible() && quirks::toolkit(&hwnd.class()).mouse == Mouse::Ignored;
+        let islands = std::iter::once_with(|| root.descendants().into_iter().filter(is_island)).flatten();
+        for host in self.main_host(window, deadline)?.into_iter().chain(islands) {
+            let mut reader = self.reader(window, host, deadline);
+            let items = worker::within(deadline, move || reader.menu_bar())?;
+            if !items.is_empty() {
+                return Ok(items);
+            }
+        }
+        Ok(Vec::new())
     }
 
     pub fn selection(&self, window: &Window, key: &ElementKey, deadline: Deadline) -> Result<Range<usize>> {
@@ -238,8 +260,9 @@ impl Uia {
         let Request { window, action, element, deadline, .. } = request;
         let root = Hwnd::from(window);
         let key = element.map(|element| &element.key).filter(|key| registry::host(key).is_some());
-        let toolkit = quirks::toolkit(&window.class);
-        if key.is_none() && (element.is_some() || !toolkit.publishes) {
+        let publishes = |hwnd: Hwnd| quirks::toolkit(&hwnd.class()).publishes;
+        let closes_its_menu = || *action == Action::DismissMenu && menus::popups(root).into_iter().any(publishes);
+        if key.is_none() && (element.is_some() || !(publishes(root) || closes_its_menu())) {
             return Ok(None);
         }
         // A call that waits in a frozen application would land when it thaws.
@@ -247,7 +270,7 @@ impl Uia {
         if *action == Action::DismissMenu {
             return Ok(menus::dismiss(root, deadline));
         }
-        let request = Request { deadline: extended(window, deadline), ..request };
+
         match key {
             Some(key) => Actor::on(self, request, key)?.deliver().map(Some),
             None => input::without_element(self, request),

@@ -13,6 +13,11 @@ pub fn key(host: Hwnd, runtime_id: &[i32]) -> ElementKey {
     ElementKey(runtime_id.iter().fold(format!("u{:x}", host.0), |key, number| format!("{key}.{number:x}")))
 }
 
+/// What is the same in an element's keys through whichever window it was reached.
+pub fn identity(key: &ElementKey) -> &str {
+    key.0.find('.').filter(|_| key.0.starts_with('u')).map_or(&key.0, |dot| &key.0[dot..])
+}
+
 /// `None` if the key is not one of these.
 pub fn host(key: &ElementKey) -> Option<Hwnd> {
     u32::from_str_radix(key.0.strip_prefix('u')?.split('.').next()?, 16).ok().map(Hwnd)

@@ -1,6 +1,6 @@
 //! Applications that publish nothing until they are roused.
 
-use quiethand_model::{Deadline, Window};
+use quiethand_model::Deadline;
 use windows::Win32::Storage::Packaging::Appx::GetPackageFullName;
 use windows::Win32::System::Com::{CLSCTX_INPROC_SERVER, CoCreateInstance};
 use windows::Win32::UI::Shell::{IPackageDebugSettings, PES_SUSPENDED, PES_SUSPENDING, PackageDebugSettings};
@@ -8,7 +8,6 @@ use windows::Win32::UI::WindowsAndMessaging::WM_GETOBJECT;
 use windows::core::{PCWSTR, PWSTR};
 
 use crate::handle::{Hwnd, Process};
-use crate::quirks;
 
 const PAGE_CLASS: &str = "Chrome_RenderWidgetHostHWND";
 /// Chromium takes a request for this object as a sign of a screen reader.
@@ -29,13 +28,6 @@ pub fn resume(pid: u32) -> Option<()> {
         let sleeps = [PES_SUSPENDED, PES_SUSPENDING].contains(&settings.GetPackageExecutionState(name).ok()?);
         sleeps.then(|| settings.Resume(name).ok())?
     }
-}
-
-/// A Store frame's content. While the frame is minimized, that is a cloaked top-level window.
-pub fn core_window(window: &Window) -> Option<Hwnd> {
-    let is_core = |hwnd: &Hwnd| hwnd.pid() == window.pid && hwnd.class() == quirks::STORE_CORE_CLASS;
-    let apart = || Hwnd::top_level().into_iter().filter(is_core).find(|core| core.title() == window.title);
-    (window.class == quirks::STORE_FRAME_CLASS).then(|| Hwnd::from(window).children().find(is_core).or_else(apart))?
 }
 
 /// Asks Chromium to publish its pages. Returns false if it has put them away, as it does once its

@@ -7,11 +7,12 @@ use super::actions::{Actor, Effect, Route, first};
 use super::facts::Facts;
 use super::meaning;
 use crate::pointer;
-use crate::quirks::Mouse;
+use crate::quirks::{self, Mouse};
+use crate::scroll::LINES_PER_NOTCH;
 
 /// Three lines of text.
 const PIXELS_PER_NOTCH: f64 = 54.0;
-const ROWS_PER_NOTCH: i32 = 3;
+
 /// Each round of the wheel is measured, and the next makes up for what it missed.
 const MOST_ROUNDS: usize = 40;
 const MOST_NOTCHES: i32 = 1_000;
@@ -26,7 +27,7 @@ fn moved(percent: f64, view_percent: f64, view_pixels: i32, pixels: f64) -> f64 
 /// Signed notches that bring a row's middle to the view's.
 fn notches_to(row: Rect, view: Rect) -> i32 {
     let rows = (row.center().y - view.center().y) / row.height.max(1);
-    (rows / ROWS_PER_NOTCH).clamp(-MOST_NOTCHES, MOST_NOTCHES)
+    (rows / LINES_PER_NOTCH as i32).clamp(-MOST_NOTCHES, MOST_NOTCHES)
 }
 
 impl Actor<'_> {
@@ -36,7 +37,7 @@ impl Actor<'_> {
             !matches!(self.role(), Role::ComboBox | Role::Slider | Role::Spinner | Role::Tab | Role::TabList);
         let wheel = || if takes_wheel { self.mouse(self.request.action) } else { Ok(None) };
         // Chromium sends the wheel to whichever window is really under the point.
-        if self.request.point.is_some() && self.toolkit.name != "Chromium" {
+        if self.request.point.is_some() && self.toolkit.name != quirks::CHROMIUM {
             first!(wheel(), self.scroll_by_percent(direction, notches))
         } else {
             first!(self.scroll_by_percent(direction, notches), wheel())

@@ -3,15 +3,19 @@
 use std::sync::Arc;
 
 use quiethand_model::{Deadline, Element, ElementKey, ErrorKind, Items, Rect, Result, Role, States, limits};
-use windows::Win32::UI::Accessibility::{UIA_NamePropertyId, UIA_PositionInSetPropertyId, UIA_SizeOfSetPropertyId};
+use windows::Win32::UI::Accessibility::{
+    UIA_MenuBarControlTypeId, UIA_NamePropertyId, UIA_PositionInSetPropertyId, UIA_SizeOfSetPropertyId,
+};
+
+use windows::Win32::UI::WindowsAndMessaging::GW_ENABLEDPOPUP;
 
 use super::client::{Node, Reach};
 use super::facts::{Facts, Patterns};
 use super::registry::{self, Registry};
-use super::{grid, meaning, text};
+use super::{Pages, grid, meaning, text};
 use crate::controls::Kind;
 use crate::error;
-use crate::handle::Hwnd;
+use crate::handle::{Hmenu, Hwnd};
 use crate::quirks::{self, Toolkit};
 
 /// An element with what it contains.
@@ -42,12 +46,20 @@ pub struct Reader {
     pub registry: Arc<Registry>,
     /// Elements that may still be read.
     pub budget: usize,
+    pub pages: Pages,
+    /// Where the standard controls lie that the provider's window holds.
+    pub controls: Vec<Rect>,
 }
 
 impl Reader {
     pub fn whole(&mut self) -> Result<Branch> {
-        let is_control = |hwnd| self.control_kind(hwnd).is_some();
-        let at_once = self.toolkit.publishes_only_shown && !self.host.descendants().into_iter().any(is_control);
+        let is_control = |hwnd: &Hwnd| self.control_kind(*hwnd).is_some();
+        if self.toolkit.publishes_only_shown {
+            self.controls = self.host.descendants().into_iter().filter(is_control).map(Hwnd::rect).collect();
+        }
+        // An owned dialog counts as a child, and Windows would walk all of its controls.
+        let owns_dialog = self.host.related(GW_ENABLEDPOPUP).is_some_and(|it| it.class() == quirks::DIALOG_CLASS);
+        let at_once = self.reads_subtrees() && self.controls.is_empty() && !owns_dialog;
         let reach = if at_once { Reach::Subtree } else { Reach::Children };
         let mut root = self.leaf(Node::of(self.host, reach)?, limits::TREE_TEXT).ok_or_else(error::gone)?;
         self.fill(&mut root, reach, 0)?;
@@ -77,10 +89,29 @@ impl Reader {
         self.branches(node.refreshed(Reach::Children)?.children()?, Reach::Element, 0)
     }
 
+    fn reads_subtrees(&self) -> bool {
+        self.toolkit.publishes_only_shown && self.pages == Pages::Read
+    }
+
+    fn is_free_of_controls(&self, facts: &Facts) -> bool {
+        facts.bounds.is_some_and(|own| self.controls.iter().all(|control| control.intersection(own).is_none()))
+    }
+
+    /// Windows puts a window's dialogs and its native menus among its children. Both are read apart.
+    fn is_read_apart(&self, Facts { hwnd, automation_id, control_type, .. }: &Facts) -> bool {
+        let is_window = hwnd.is_some_and(|hwnd| hwnd.parent().is_none() && hwnd != self.host.root() && !hwnd.floats());
+        let is_native_bar = || match automation_id.as_str() {
+            "MenuBar" => Hmenu::bar_of(self.host.root()).is_some(),
+            id => id == "SystemMenuBar",
+        };
+        is_window || (*control_type == UIA_MenuBarControlTypeId && is_native_bar())
+    }
+
     fn control_kind(&self, hwnd: Hwnd) -> Option<Kind> {
         let kind = Kind::of(hwnd, self.deadline).ok()?;
         // WinForms draws these itself, so their own messages know neither state nor kind.
-        let is_drawn = matches!(kind, Kind::Button | Kind::Label) && quirks::toolkit(&hwnd.class()).name == "WinForms";
+        let is_drawn =
+            matches!(kind, Kind::Button | Kind::Label) && quirks::toolkit(&hwnd.class()).name == quirks::WINFORMS;
         Some(kind).filter(|&kind| kind != Kind::Other && !is_drawn)
     }
 
@@ -88,16 +119,17 @@ impl Reader {
         let facts = node.facts();
         let role = match meaning::role(&facts, self.scale)? {
             // Qt has no element for a row, so its first cell stands for it.
-            Role::Cell if self.toolkit.name == "Qt" && facts.column == Some(0) => Role::Row,
+            Role::Cell if self.toolkit.name == quirks::QT && facts.column == Some(0) => Role::Row,
             role => role,
         };
         let control = facts.hwnd.filter(|&hwnd| hwnd != self.host).and_then(|hwnd| self.control_kind(hwnd));
         let mut element = meaning::element(&facts, role, text_limit);
         element.key = registry::key(self.host, &facts.runtime_id);
         element.bounds = facts.bounds.map(|bounds| bounds.moved_by(-self.frame.x, -self.frame.y));
-        // Qt gives a tree's item a new id each time that it is asked, so its place stands for it.
-        if let ("Qt", Role::TreeItem, Some(place)) = (self.toolkit.name, role, element.bounds) {
-            element.key = registry::key(self.host, &[-1, place.x, place.y]);
+        // Some providers give no id, and Qt gives a tree's item a new one each time, so its place stands for it.
+        let has_no_id = facts.runtime_id.is_empty() || (self.toolkit.name, role) == (quirks::QT, Role::TreeItem);
+        if has_no_id && let Some(Rect { x, y, height, .. }) = element.bounds {
+            element.key = registry::key(self.host, &[-facts.control_type.0, x, y, height]);
         }
         if let Some(value) = control.is_none().then(|| self.further_value(&node, &facts, role, text_limit)).flatten() {
             element.set_value(&value, text_limit);
@@ -130,10 +162,13 @@ impl Reader {
             Reach::Children => (branch.node.children()?, Reach::Element),
             _ if self.deadline.has_passed() => return Err(error::not_responding()),
             _ if !self.toolkit.publishes_only_shown && grid::is_long(&branch.facts) => {
-                let (nodes, items) = grid::in_view(&branch.node, &branch.facts)?;
+                let (nodes, items) = grid::in_view(&branch.node, &branch.facts, self.deadline)?;
                 branch.element.scroll = Some((0, items.first as i64));
                 branch.element.items = Some(items);
                 (nodes, Reach::Element)
+            }
+            _ if depth > 0 && self.reads_subtrees() && self.is_free_of_controls(&branch.facts) => {
+                (branch.node.refreshed(Reach::Subtree)?.children()?, Reach::Subtree)
             }
             _ => (branch.node.refreshed(Reach::Children)?.children()?, Reach::Element),
         };
@@ -150,7 +185,9 @@ impl Reader {
         for node in nodes {
             let Some(budget) = self.budget.checked_sub(1) else { break };
             self.budget = budget;
-            let shown = self.leaf(node, limits::TREE_TEXT).filter(|branch| !meaning::is_hidden(&branch.facts));
+            let shown = self
+                .leaf(node, limits::TREE_TEXT)
+                .filter(|branch| !meaning::is_hidden(&branch.facts) && !self.is_read_apart(&branch.facts));
             let Some(mut branch) = shown else { continue };
             let opens = branch.control.is_none() && self.may_have_children(branch.element.role, cached);
             match opens.then(|| self.fill(&mut branch, cached, depth)) {
@@ -172,7 +209,9 @@ impl Reader {
     fn may_have_children(&self, role: Role, cached: Reach) -> bool {
         use Role::*;
         let is_simple = matches!(role, Button | Cell | CheckBox | Header | Image | Link | ListItem | Radio | Text);
-        !meaning::is_leaf(role) && (matches!(cached, Reach::Subtree) || self.toolkit.publishes_only_shown || !is_simple)
+        !meaning::is_leaf(role)
+            && (role != Document || self.pages == Pages::Read)
+            && (matches!(cached, Reach::Subtree) || self.toolkit.publishes_only_shown || !is_simple)
     }
 }
 

@@ -12,6 +12,7 @@ use super::text::{Span, Text};
 use super::tree::spinner_edit;
 use crate::controls::Control;
 use crate::handle::post_all;
+use crate::quirks;
 use crate::{error, keys, worker};
 
 impl Actor<'_> {
@@ -37,9 +38,11 @@ impl Actor<'_> {
     pub fn insert(&self, text: &str, place: Insertion) -> Route {
         self.refuse_closed_field()?;
         let span = if place == Insertion::AtEnd { Text::end } else { Text::selected };
-        if self.toolkit.name == "Qt" && text.chars().any(|character| character.len_utf16() > 1) {
+        if self.toolkit.name == quirks::QT && text.chars().any(|character| character.len_utf16() > 1) {
             return match self.role() {
-                Role::Document => Err(error::unsupported("typing emoji into a Qt editor, which drops them; use set")),
+                Role::Document if self.may_hold_formatting()? => {
+                    Err(error::unsupported("typing emoji into a Qt rich editor, which drops them; use set"))
+                }
                 _ => self.splice(text, place),
             };
         }
@@ -50,6 +53,11 @@ impl Actor<'_> {
         } else {
             first!(self.splice(text, place), self.type_over(text, span))
         }
+    }
+
+    fn may_hold_formatting(&self) -> Result<bool> {
+        let is_plain = || self.ask(|node| Ok(node.live(UIA_ClassNamePropertyId)?.text() == "QPlainTextEdit"));
+        Ok(self.target.facts.text.as_ref().is_none_or(|text| !text.is_empty()) && !is_plain()?)
     }
 
     fn set_number(&self, text: &str) -> Route {
@@ -81,6 +89,9 @@ impl Actor<'_> {
     }
 
     fn replace(&self, text: &str) -> Route {
+        if self.toolkit.commits_on_leaving && self.role().holds_text() && self.target.facts.text.is_some() {
+            self.keyboard().ok();
+        }
         let text = text.to_owned();
         // SAFETY: a plain call on a live interface.
         self.call("Value", Effect::Settled, move |value: &IUIAutomationValuePattern| unsafe {

@@ -11,6 +11,10 @@ impl Value {
         (self.0.vt() == kind).then(|| unsafe { &self.0.Anonymous.Anonymous.Anonymous })
     }
 
+    pub fn is_present(&self) -> bool {
+        ![VT_EMPTY, VT_UNKNOWN].contains(&self.0.vt())
+    }
+
     pub fn flag(&self) -> bool {
         // SAFETY: the field is the one for its tag.
         self.tagged(VT_BOOL).is_some_and(|data| unsafe { data.boolVal }.0 != 0)
