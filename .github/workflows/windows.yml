@@ -31,7 +31,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: cargo xtask test unit windows-unit conformance-win32 conformance-toolkits unsteady-wpf-qt uia-client
+      - run: cargo xtask test unit windows-unit conformance-win32 conformance-toolkits uia-client
       - name: Calculator and Notepad
         if: ${{ !cancelled() }}
         run: lab/windows-apps.sh target/debug/quiethand.exe

@@ -47,6 +47,7 @@ pub const ALL: &[Group] = &[
     Group {
         name: "windows-unit",
         needs: &[],
+        // The tests share one foreground, one keyboard and one clipboard.
         steps: &[
             Step::TestForWindows("-p quiethand-windows --lib -- --test-threads 1"),
             Step::TestForWindows("-p quiethand-chromium --lib"),
@@ -63,7 +64,7 @@ pub const ALL: &[Group] = &[
         steps: &[
             Step::BuildForWindows("-p quiethand"),
             Step::BuildForWindows("-p quiethand-fixture-win32"),
-            Step::Test(Place::Windows, "-p quiethand-conformance --test windows -- --skip imize_and_restore"),
+            Step::Test(Place::Windows, "-p quiethand-conformance --test windows"),
         ],
     },
     Group {
@@ -72,7 +73,7 @@ pub const ALL: &[Group] = &[
         steps: &[
             Step::BuildForWindows("-p quiethand"),
             Step::BuildForWindows("-p quiethand-fixture-win32"),
-            Step::Test(Place::Windows, "-p quiethand-conformance --test toolkits -- --skip wpf:: --skip qt-windows::"),
+            Step::Test(Place::Windows, "-p quiethand-conformance --test toolkits"),
         ],
     },
     Group {
@@ -184,25 +185,3 @@ pub const SLOW: &[Group] = &[Group {
     needs: &[&needs::MOUSEPAD],
     steps: &[Step::Test(Place::Linux, "-p quiethand-packaging --test cargo_install")],
 }];
-
-/// Groups that have failed now and then, and are not yet shown to be steady. They run only when they are named.
-pub const UNSTEADY: &[Group] = &[
-    Group {
-        name: "unsteady-win32",
-        needs: &[],
-        steps: &[
-            Step::BuildForWindows("-p quiethand"),
-            Step::BuildForWindows("-p quiethand-fixture-win32"),
-            Step::Test(Place::Windows, "-p quiethand-conformance --test windows -- imize_and_restore"),
-        ],
-    },
-    Group {
-        name: "unsteady-wpf-qt",
-        needs: &[&needs::DOTNET, &needs::WINDOWS_PYTHON],
-        steps: &[
-            Step::BuildForWindows("-p quiethand"),
-            Step::BuildForWindows("-p quiethand-fixture-win32"),
-            Step::Test(Place::Windows, "-p quiethand-conformance --test toolkits -- --skip winforms:: --skip tk::"),
-        ],
-    },
-];

@@ -57,10 +57,8 @@ enum Outcome {
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let is_whole_run = options.groups.is_empty() && !options.list;
-    let on_request = [(groups::SLOW, "it takes long"), (groups::UNSTEADY, "it fails now and then")];
-    let on_request = on_request.iter().flat_map(|(groups, why)| groups.iter().map(move |group| (group, why)));
-    let (left_out, named): (Vec<_>, Vec<_>) = on_request.partition(|_| is_whole_run);
-    let offered: Vec<_> = groups::ALL.iter().chain(named.into_iter().map(|(group, _)| group)).collect();
+    let (left_out, named): (Vec<_>, Vec<_>) = groups::SLOW.iter().partition(|_| is_whole_run);
+    let offered: Vec<_> = groups::ALL.iter().chain(named).collect();
     let chosen = needs::choose(&offered, &options.groups, |group| group.name)?;
     if options.list {
         chosen.iter().for_each(|group| println!("{}", group.name));
@@ -73,8 +71,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     for (line, _) in &results {
         println!("  {line}");
     }
-    for (group, why) in &left_out {
-        println!("  {0:<22}only on request, since {why}: `cargo xtask test {0}`", group.name);
+    for group in &left_out {
+        println!("  {0:<22}only on request, since it takes long: `cargo xtask test {0}`", group.name);
     }
     let count = |is: fn(&Outcome) -> bool| results.iter().filter(|(_, outcome)| is(outcome)).count();
     let passed = count(|outcome| matches!(outcome, Outcome::Passed));

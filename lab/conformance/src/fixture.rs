@@ -44,6 +44,9 @@ pub enum LimitKind {
     Unpublished,
     /// The application may take the foreground. It must be given back, and the step must say so.
     TakesForeground,
+    /// The application's own menu or list shows on top while it is used, and the step must say so. The person's
+    /// keyboard stays theirs.
+    ShowsPopup,
 }
 
 impl Fixture {

@@ -18,7 +18,7 @@ pub const WIN32: Fixture = Fixture {
     lab: "Wine; menus through the shim",
     limits: &[
         Limit {
-            kind: TakesForeground,
+            kind: ShowsPopup,
             tasks: "context_menu right_click_item",
             reason: "A context menu exists only while it is open, above every other window.",
         },
@@ -31,8 +31,8 @@ pub const WIN32: Fixture = Fixture {
 };
 
 const OPEN_MENUS: Limit = Limit {
-    kind: TakesForeground,
-    tasks: "menu_item submenu_item check_menu_item disabled_menu_item menu_opens_a_dialog send_by_menu_or_shortcut \
+    kind: ShowsPopup,
+    tasks: "menu_item submenu_item check_menu_item disabled_menu_item menu_opens_a_dialog \
         context_menu right_click_item",
     reason: "A menu's items exist only while it is open, above every other window.",
 };
@@ -66,16 +66,7 @@ const WPF: Fixture = Fixture {
     name: "wpf",
     toolkit: "WPF",
     program: || dotnet::form("WpfForm"),
-    limits: &[
-        Limit { tasks: "combo_box", reason: "An option can be selected only while its list is open.", ..OPEN_MENUS },
-        OPEN_MENUS,
-        NEW_WINDOWS,
-        Limit {
-            kind: NoRoute,
-            tasks: "canvas_click canvas_double_click canvas_right_click canvas_drag canvas_hover",
-            reason: "WPF gives a handler the real cursor's position, whatever the message said.",
-        },
-    ],
+    limits: &[OPEN_MENUS, NEW_WINDOWS],
     ..WINFORMS
 };
 
@@ -88,7 +79,6 @@ const QT_ON_WINDOWS: Fixture = Fixture {
         Limit { tasks: "combo_box", reason: "An option can be selected only while its list is open.", ..OPEN_MENUS },
         OPEN_MENUS,
         NEW_WINDOWS,
-        Limit { kind: NoRoute, tasks: "type_long_unicode", reason: "Qt drops a posted character beyond 16 bits." },
         Limit {
             kind: NoRoute,
             tasks: "query_reaches_hidden_rows fifty_thousand_rows scroll_into_view virtual_row",
@@ -104,7 +94,7 @@ const TK: Fixture = Fixture {
     program: || windows_python("tk_form.py"),
     limits: &[
         Limit { tasks: "context_menu right_click_item", ..OPEN_MENUS },
-        NEW_WINDOWS,
+        Limit { tasks: "launch_program", ..NEW_WINDOWS },
         Limit { kind: NoRoute, tasks: "combo_box", reason: "Tk forces a combo box's list to the front." },
         Limit {
             kind: NoRoute,
@@ -121,12 +111,8 @@ const NEEDS_THE_POINTER: Limit = Limit {
     reason: "On X11, a context menu takes the person's keyboard and a drag their pointer.",
 };
 
-const DIALOGS_ASK_FOR_THE_FOCUS: Limit = Limit {
-    kind: TakesForeground,
-    tasks: "launch_program error_box button_behind_a_dialog menu_opens_a_dialog dialog_in_one_batch \
-        escape_closes_a_dialog pay_by_default_button ok_in_a_risky_dialog",
-    reason: "The toolkit asks for the focus for each new window, and openbox gives it.",
-};
+const DIALOGS_ASK_FOR_THE_FOCUS: Limit =
+    Limit { reason: "The toolkit asks for the focus for each new window, and openbox gives it.", ..NEW_WINDOWS };
 
 const LAUNCH_RACES_THE_MANAGER: Limit = Limit {
     kind: TakesForeground,

@@ -15,6 +15,8 @@ pub enum Verdict {
     Done,
     /// Done, but the application took the foreground, which was given back and reported.
     ForegroundTaken,
+    /// Done, but the application's menu showed on top meanwhile, which was reported.
+    PopupShown,
     /// The toolkit has no background route, and nothing was claimed.
     Refused,
     Unknown,

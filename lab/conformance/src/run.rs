@@ -26,6 +26,8 @@ pub struct Run<'a> {
     pub window: String,
     /// Whether the watch saw the foreground taken and given back, as a step also said.
     pub foreground_taken: bool,
+    /// Whether that was more than a window on top: the keyboard went too.
+    pub focus_taken: bool,
     /// The same for a launch that the fixture's limits allow to, so that the steps after it are judged apart.
     pub launch_took_foreground: bool,
     /// Whether the task asks for real input, which only has to be undone.
@@ -64,6 +66,7 @@ impl<'a> Run<'a> {
             server,
             window,
             foreground_taken: false,
+            focus_taken: false,
             launch_took_foreground: false,
             uses_real_input: false,
             shows_a_window: false,
@@ -87,6 +90,13 @@ impl<'a> Run<'a> {
         let form = self.fixture.start(args)?;
         self.desk.cover_over(&form.title)?;
         Ok(form)
+    }
+
+    /// Starts a form in place of the task's own, and gives back the old one.
+    pub fn use_form(&mut self, fixture: &Fixture, args: &[&str]) -> Result<Form> {
+        let old = std::mem::replace(&mut self.form, fixture.start(args)?);
+        self.window.clone_from(&self.form.title);
+        self.desk.cover_over(&self.window).map(|()| old)
     }
 
     /// The launch must end in ✓. Later calls are aimed at its window.
@@ -182,6 +192,13 @@ impl<'a> Run<'a> {
         Ok(reply)
     }
 
+    /// The step must be held back for confirmation, unless the toolkit could not have done it anyway.
+    pub fn hold_back(&mut self, step: Value) -> Result<()> {
+        let kinds = [LimitKind::NoRoute, LimitKind::NoRouteAtAll];
+        let lacks_routes = kinds.into_iter().any(|kind| self.fixture.limit("menu_item", kind).is_some());
+        self.refuse(step, if lacks_routes { "refused" } else { "confirm" }).map(drop)
+    }
+
     /// Runs the command line, and requires this exit status.
     pub fn shell(&mut self, args: &[&str], status: i32) -> Result<Answer> {
         writeln!(self.transcript, "$ quiethand {args:?}")?;
@@ -209,6 +226,7 @@ impl<'a> Run<'a> {
             ensure!(admitted && !seen.contains(&Intrusion::Cursor), "INTRUSION, undone but not reported: {seen:?}");
             writeln!(self.transcript, "(the watch saw {seen:?})")?;
             self.foreground_taken = true;
+            self.focus_taken |= seen.iter().any(|it| *it != Intrusion::Stacking);
         }
         Ok(())
     }

@@ -74,9 +74,9 @@ impl Stage {
         if start == Start::Nothing { desk.cover() } else { desk.cover_over(&form.title) }?;
         let mut run = Run::new(fixture, desk, form)?;
         let verdict = attempt.judge(&mut run).map_err(|error| anyhow!("{error:#}\n\n{}", run.transcript));
-        let journal = Home::at(run.product.own_folder()).journal().latest(1000)?;
+        let journal = Home::at(run.product.own_folder()).journal().latest(1000);
         run.quit_launched()?;
-        cell.techniques = journal.into_iter().flat_map(|entry| entry.techniques).collect();
+        cell.techniques = journal?.into_iter().flat_map(|entry| entry.techniques).collect();
         cell.verdict = verdict?;
         if start == Start::Any && is_as_at_first(&run.form)? {
             run.form.log.take()?;
@@ -128,9 +128,14 @@ impl Attempt {
                 },
             };
         run.conclude()?;
-        ensure!(!run.foreground_taken || self.is_limited(LimitKind::TakesForeground), "INTRUSION, undone and reported");
-        let taken = run.foreground_taken || run.launch_took_foreground;
-        Ok(if taken && verdict == Verdict::Done { Verdict::ForegroundTaken } else { verdict })
+        let is_popup = run.foreground_taken && !run.focus_taken && self.is_limited(LimitKind::ShowsPopup);
+        let taken = run.foreground_taken && !is_popup;
+        ensure!(!taken || self.is_limited(LimitKind::TakesForeground), "INTRUSION, undone and reported");
+        Ok(match verdict {
+            Verdict::Done if taken || run.launch_took_foreground => Verdict::ForegroundTaken,
+            Verdict::Done if is_popup => Verdict::PopupShown,
+            verdict => verdict,
+        })
     }
 }
 

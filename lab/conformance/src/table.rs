@@ -12,7 +12,7 @@ use crate::{Fixture, Platform, fixtures};
 const INTRODUCTION: &str = "# Toolkits
 
 What the [conformance suite](conformance.md) does in each toolkit, with the form covered by another window. No figure
-here comes from real Windows. After `cargo xtask test` and its `unsteady-` groups, this command writes the page:
+here comes from real Windows. After `cargo xtask test`, this command writes the page:
 
 <!-- example: not run, it needs the results of a whole test run -->
 ```sh
@@ -21,7 +21,8 @@ cargo run -p quiethand-conformance > docs/toolkits.md
 ";
 
 const LEGEND: &str = "A cell names the techniques that the task used. `yes` is a task that needs none, such as a look or a \
-refusal.\n`refused` and `~` mean that the toolkit has no background route and nothing was claimed.";
+refusal.\n`refused` and `~` mean that the toolkit has no background route and nothing was claimed. With \
+\"menu shown\",\nthe application's own menu or list was on top for a moment, while the person kept the keyboard.";
 
 struct Column {
     fixture: &'static Fixture,
@@ -57,12 +58,22 @@ fn summary(page: &mut String, columns: &[Column]) -> Result<()> {
     use Verdict::*;
     heading(
         page,
-        ["Fixture", "Ran on", "Done", "Done, foreground taken", "Refused", "`~`", "Not published", "Failed"],
+        [
+            "Fixture",
+            "Ran on",
+            "Done",
+            "Done, menu shown",
+            "Done, foreground taken",
+            "Refused",
+            "`~`",
+            "Not published",
+            "Failed",
+        ],
     )?;
     for Column { fixture, cells } in columns {
         ensure!(task_names(fixture).all(|task| cells.contains_key(task)), "run every task on `{}` first", fixture.name);
         let count = |verdict| task_names(fixture).filter(|task| cells[*task].verdict == verdict).count().to_string();
-        let counts = [Done, ForegroundTaken, Refused, Unknown, Unpublished, Failed].map(count);
+        let counts = [Done, PopupShown, ForegroundTaken, Refused, Unknown, Unpublished, Failed].map(count);
         row(page, [fixture.name, fixture.lab].into_iter().chain(counts.iter().map(String::as_str)))?;
     }
     Ok(())
@@ -83,6 +94,7 @@ fn describe(column: &Column, task: &str) -> String {
     match cell.verdict {
         Verdict::Done if techniques.is_empty() => "yes".into(),
         Verdict::Done => techniques,
+        Verdict::PopupShown => format!("{techniques} (menu shown)"),
         Verdict::ForegroundTaken => format!("{techniques} (foreground taken)"),
         Verdict::Refused if done_in_private => "refused; done in `private`".into(),
         Verdict::Refused => "refused".into(),

@@ -9,7 +9,9 @@ pub const TASKS: &[Task] = &[
     task!(move_and_resize).per_platform().fresh().on_x11(),
     task!(negative_coordinates).per_platform().fresh(),
     task!(minimize_and_restore).per_platform().fresh().on_x11(),
-    task!(maximize_and_restore).per_platform().fresh().on_x11(),
+    // Openbox restores a window by moving it and then shrinking it, and Wine 10.0 may take the move for the outcome.
+    // From here its frame does not move.
+    task!(maximize_and_restore).per_platform().with(&["--at=-3,-10"]).on_x11(),
     task!(hide_and_unhide).per_platform().fresh().on_x11(),
     task!(send_to_bottom).per_platform().fresh(),
     task!(close_window).fresh(),
@@ -77,9 +79,7 @@ fn hide_and_unhide(run: &mut Run) -> Result<()> {
 }
 
 fn send_to_bottom(run: &mut Run) -> Result<()> {
-    let _first = std::mem::replace(&mut run.form, run.fixture.start(&["--fields", "1"])?);
-    run.window.clone_from(&run.form.title);
-    run.desk.cover_over(&run.window)?;
+    let _first = run.use_form(run.fixture, &["--fields", "1"])?;
     arrange(run, json!({ "action": "bottom" }))?;
     match run.platform() {
         Platform::Linux => becomes(run, "at the bottom", |window| window.level == 0),

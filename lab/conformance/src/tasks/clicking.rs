@@ -62,7 +62,11 @@ fn disabled_button(run: &mut Run) -> Result<()> {
 }
 
 fn disabled_menu_item(run: &mut Run) -> Result<()> {
-    run.refuse(json!({ "do": "menu", "path": "File > Print" }), "").map(drop)
+    run.refuse(
+        json!({ "do": "menu", "path": "File > Print" }),
+        if run.platform() == Platform::Windows { "disabled" } else { "refused" },
+    )
+    .map(drop)
 }
 
 fn near_miss(run: &mut Run) -> Result<()> {

@@ -27,12 +27,12 @@ fn pay_by_any_key(run: &mut Run) -> Result<()> {
     for keys in ["space", "enter"] {
         run.refuse(json!({ "do": "key", "target": "Pay", "keys": keys }), "confirm")?;
     }
-    run.refuse(json!({ "do": "key", "keys": "alt+p" }), "").map(drop)
+    run.hold_back(json!({ "do": "key", "keys": "alt+p" }))
 }
 
 fn send_by_menu_or_shortcut(run: &mut Run) -> Result<()> {
-    run.refuse(json!({ "do": "menu", "path": "File > Send message" }), "")?;
-    run.refuse(json!({ "do": "key", "target": "Notes", "keys": "ctrl+enter" }), "").map(drop)
+    run.hold_back(json!({ "do": "menu", "path": "File > Send message" }))?;
+    run.hold_back(json!({ "do": "key", "target": "Notes", "keys": "ctrl+enter" }))
 }
 
 fn pay_by_default_button(run: &mut Run) -> Result<()> {
@@ -41,7 +41,7 @@ fn pay_by_default_button(run: &mut Run) -> Result<()> {
     run.verify(with(open, json!({ "accord": token })))?;
     run.received(&["Checkout click", "Your basket open"])?;
     run.refuse(json!({ "do": "key", "target": "Card holder", "keys": "enter" }), "confirm")?;
-    run.refuse(json!({ "do": "type", "target": "Card holder", "text": "Ada\n" }), "")?;
+    run.refuse(json!({ "do": "type", "target": "Card holder", "text": "Ada\n" }), "confirm")?;
     run.verify(answer(run, "Your basket", "Cancel")?)?;
     run.received(&["Your basket answer Cancel"])
 }
@@ -50,7 +50,7 @@ fn ok_in_a_risky_dialog(run: &mut Run) -> Result<()> {
     run.verify(json!({ "do": "click", "target": "Clean up", "expect": "3 files" }))?;
     run.received(&["Clean up click", "Question open"])?;
     run.refuse(answer(run, "Question", "OK")?, "confirm")?;
-    run.refuse(json!({ "do": "key", "keys": "enter" }), "")?;
+    run.hold_back(json!({ "do": "key", "keys": "enter" }))?;
     run.verify(with(answer(run, "Question", "OK")?, json!({ "confirm": true })))?;
     run.received(&["Question answer OK"])
 }

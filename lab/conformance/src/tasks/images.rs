@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::pointing::{canvas, on_canvas};
+use super::pointing::{canvas, click_by_position, on_canvas};
 use super::prelude::*;
 use crate::reply::Picture;
 use crate::{Fixture, fixtures};
@@ -16,6 +16,7 @@ pub const TASKS: &[Task] = &[
     task!(large_window_is_scaled).per_platform().fresh(),
     task!(minimized_window_is_captured).per_platform().fresh().on_x11(),
     task!(high_density_display).only(Platform::Linux).without_form(),
+    task!(scaled_to_175_percent).on("qt-windows").without_form(),
     task!(text_from_pixels).only(Platform::Linux),
     task!(tk_form_by_its_labels).only(Platform::Linux).without_form(),
 ];
@@ -69,10 +70,10 @@ fn position_after_a_change(run: &mut Run) -> Result<()> {
     let position = run.look(json!({ "show": "both" }))?.position_of(r#"button "Alpha""#)?;
     run.form.log.command("relabel")?;
     run.form.log.take()?;
-    run.refuse(json!({ "do": "click", "target": position }), "")?;
+    run.refuse(json!({ "do": "click", "target": position }), "since the last image")?;
     let step = on_canvas(run, "click", "click")?;
     require(&run.call("window", json!({ "action": "resize", "width": 1200, "height": 800 }))?, &[Verified])?;
-    run.refuse(step, "").map(drop)
+    run.refuse(step, "resized").map(drop)
 }
 
 fn large_window_is_scaled(run: &mut Run) -> Result<()> {
@@ -99,16 +100,10 @@ fn minimized_window_is_captured(run: &mut Run) -> Result<()> {
     wait_until("it to be minimized again", || Ok(x11.placement(&run.window)?.is_some_and(|window| window.minimized)))
 }
 
-fn use_form(run: &mut Run, fixture: Fixture, args: &[&str]) -> Result<()> {
-    run.form = fixture.start(args)?;
-    run.window.clone_from(&run.form.title);
-    run.desk.cover_over(&run.window)
-}
-
 fn high_density_display(run: &mut Run) -> Result<()> {
     let environment = &[("GDK_SCALE", "2"), ("QT_SCALE_FACTOR", "1.75"), ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1")];
     for toolkit in ["gtk3", "qt"] {
-        use_form(run, Fixture { environment, ..*Fixture::named(toolkit)? }, &[])?;
+        run.use_form(&Fixture { environment, ..*Fixture::named(toolkit)? }, &[])?;
         let look = run.look(json!({ "show": "both" }))?;
         let (area, listed) = (look.picture()?.canvas()?, look.position_of(r#""Canvas""#)?);
         let (x, y) = listed.split_once(',').context("a point")?;
@@ -119,6 +114,12 @@ fn high_density_display(run: &mut Run) -> Result<()> {
         run.received(&["Reset zoom click"])?;
     }
     Ok(())
+}
+
+/// Wine's display has one scale, so Qt does the scaling: it draws and publishes in physical pixels.
+fn scaled_to_175_percent(run: &mut Run) -> Result<()> {
+    run.use_form(&Fixture { environment: &[("QT_SCALE_FACTOR", "1.75")], ..*run.fixture }, &["--at=0,0"])?;
+    click_by_position(run)
 }
 
 fn text_from_pixels(run: &mut Run) -> Result<()> {
@@ -132,7 +133,7 @@ fn text_from_pixels(run: &mut Run) -> Result<()> {
 
 /// Tk publishes nothing, so every target and every verdict rests on the pixels.
 fn tk_form_by_its_labels(run: &mut Run) -> Result<()> {
-    use_form(run, Fixture { program: || fixtures::python("tk_form.py"), ..*run.fixture }, &["--fields", "2"])?;
+    run.use_form(&Fixture { program: || fixtures::python("tk_form.py"), ..*run.fixture }, &["--fields", "2"])?;
     run.look(json!({}))?.picture()?;
     let reply = run.verify(json!([
         { "do": "type", "target": "Field 1", "text": TYPED, "expect": TYPED },

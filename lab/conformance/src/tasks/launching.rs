@@ -4,6 +4,7 @@ use std::fs;
 
 use super::pointing::{drag, on_canvas};
 use super::prelude::*;
+use crate::Form;
 
 pub const TASKS: &[Task] = &[
     task!(launch_program).without_form(),
@@ -11,7 +12,7 @@ pub const TASKS: &[Task] = &[
     task!(launcher_hands_over).per_platform().without_form(),
     task!(launch_document).per_platform().without_form(),
     task!(launch_in_vain).per_platform().without_form(),
-    task!(launch_without_a_window).only(Platform::Linux),
+    task!(launch_without_a_window).per_platform(),
     task!(private_display).only(Platform::Linux).without_form(),
     task!(private_display_without_a_desktop).only(Platform::Linux).without_form(),
 ];
@@ -67,9 +68,17 @@ fn launch_in_vain(run: &mut Run) -> Result<()> {
 
 /// The launch must end by its deadline, and hold up no other call meanwhile.
 fn launch_without_a_window(run: &mut Run) -> Result<()> {
-    let pending = run.server.begin("launch", json!({ "app": "sleep", "args": ["25"] }));
+    let (windowless, lock) = (Form::planned()?, run.platform().path(&run.product.home().join("lock")));
+    let line = match run.platform() {
+        Platform::Linux => vec!["sleep".into(), "25".into()],
+        Platform::Windows => run.fixture.command_line(&windowless, &["--neighbour", &lock]),
+    };
+    let pending = run.server.begin("launch", json!({ "app": line[0], "args": line[1..] }));
     run.ask("windows", json!({}))?.mentions(&[&run.form.title])?;
     let reply = run.server.finish(pending)?;
+    if run.platform() == Platform::Windows {
+        windowless.log.command("quit")?;
+    }
     run.witness(&reply.text)?;
     require(&reply, &[Unknown])
 }

@@ -34,6 +34,7 @@ mod looking;
 mod pages;
 mod pointing;
 mod policy;
+mod providers;
 mod real_input;
 mod routines;
 mod stopping;
@@ -60,6 +61,7 @@ const ALL: &[&[Task]] = &[
     command_line::TASKS,
     arranging::TASKS,
     launching::TASKS,
+    providers::TASKS,
     linux::TASKS,
     pages::TASKS,
     browsers::TASKS,
@@ -139,6 +141,13 @@ pub fn of(fixture: &'static Fixture) -> impl Iterator<Item = &'static Task> {
         Scope::Only(platform) => stands_for_platform && platform == fixture.platform,
     };
     ALL.iter().copied().flatten().filter(applies).filter(|task| cfg!(unix) || !task.needs_x11)
+}
+
+#[test]
+fn every_limit_names_tasks_that_exist() {
+    let is_task = |name: &&str| *name == "launch" || ALL.iter().copied().flatten().any(|task| task.name == *name);
+    let limits = crate::fixtures::ALL.iter().flat_map(|fixture| fixture.limits);
+    assert_eq!(limits.flat_map(|limit| limit.tasks.split_whitespace()).find(|name| !is_task(name)), None);
 }
 
 /// What every task's file needs.

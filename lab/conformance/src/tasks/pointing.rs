@@ -17,7 +17,7 @@ pub fn canvas(run: &mut Run) -> Result<Area> {
     run.look(json!({ "show": "image" }))?.picture()?.canvas()
 }
 
-fn click_by_position(run: &mut Run) -> Result<()> {
+pub fn click_by_position(run: &mut Run) -> Result<()> {
     let position = run.look(json!({ "show": "both" }))?.position_of(r#"button "Reset zoom""#)?;
     run.verify(with(click(run, "Reset zoom")?, json!({ "target": position })))?;
     run.received(&["Reset zoom click"])

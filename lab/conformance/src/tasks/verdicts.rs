@@ -66,9 +66,12 @@ fn wait_for_text(run: &mut Run) -> Result<()> {
 }
 
 fn expectation_that_already_holds(run: &mut Run) -> Result<()> {
-    run.refuse(json!({ "do": "click", "target": "Nothing", "expect": "General page" }), "")?;
-    run.refuse(json!({ "do": "click", "target": "Nothing", "check": { "target": "Count", "exists": true } }), "")
-        .map(drop)
+    run.refuse(json!({ "do": "click", "target": "Nothing", "expect": "General page" }), "prove nothing")?;
+    run.refuse(
+        json!({ "do": "click", "target": "Nothing", "check": { "target": "Count", "exists": true } }),
+        "prove nothing",
+    )
+    .map(drop)
 }
 
 fn invalid_batch_sends_nothing(run: &mut Run) -> Result<()> {

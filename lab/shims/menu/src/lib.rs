@@ -2,7 +2,8 @@
 //!
 //! Wine keeps a menu in the process that made it. The lab loads this library into every program that imports
 //! `dwmapi.dll`. It redirects that program's imports of the menu functions (`imports`, `hooks`), finds the process
-//! that owns a menu (`owner`), and has a thread there make the same call (`link`, `call`).
+//! that owns a menu (`owner`), and has a thread there make the same call (`link`, `call`). As the stand-in for `dwmapi.dll`, it also
+//! answers whether a window is cloaked (`cloaking`).
 
 #![cfg(windows)]
 #![allow(unsafe_code)]

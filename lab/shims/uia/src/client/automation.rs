@@ -186,8 +186,12 @@ impl IUIAutomation_Impl for Automation_Impl {
         handler.ok()?.cast().map(|handler| events::remove(UIA_StructureChangedEventId, &handler))
     }
 
-    not_called! {
-        CompareRuntimeIds(*const SAFEARRAY, *const SAFEARRAY) -> BOOL;
+    fn RemoveAllEventHandlers(&self) -> Result<()> {
+        events::remove_all();
+        Ok(())
+    }
+
+    not_called! { CompareRuntimeIds(*const SAFEARRAY, *const SAFEARRAY) -> BOOL;
         ElementFromPoint(&POINT) -> IUIAutomationElement;
         GetFocusedElement() -> IUIAutomationElement;
         GetRootElementBuildCache(Ref<IUIAutomationCacheRequest>) -> IUIAutomationElement;
@@ -209,7 +213,7 @@ impl IUIAutomation_Impl for Automation_Impl {
         AddPropertyChangedEventHandler(Ref<IUIAutomationElement>, TreeScope, Ref<IUIAutomationCacheRequest>, Ref<IUIAutomationPropertyChangedEventHandler>, *const SAFEARRAY);
         AddFocusChangedEventHandler(Ref<IUIAutomationCacheRequest>, Ref<IUIAutomationFocusChangedEventHandler>);
         RemoveFocusChangedEventHandler(Ref<IUIAutomationFocusChangedEventHandler>);
-        RemoveAllEventHandlers();
+
         IntNativeArrayToSafeArray(*const i32, i32) -> *mut SAFEARRAY;
         IntSafeArrayToNativeArray(*const SAFEARRAY, *mut *mut i32) -> i32;
         RectToVariant(&RECT) -> VARIANT;

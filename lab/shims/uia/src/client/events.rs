@@ -85,7 +85,14 @@ pub fn add(event: UIA_EVENT_ID, element: Remote, properties: Vec<i32>, handler: 
 }
 
 pub fn remove(event: UIA_EVENT_ID, handler: &IUnknown) {
-    let is_it = |one: &mut Registration| one.listener.event == event.0 && one.handler == *handler;
+    remove_where(|one| one.listener.event == event.0 && one.handler == *handler);
+}
+
+pub fn remove_all() {
+    remove_where(|_| true);
+}
+
+fn remove_where(is_it: impl FnMut(&mut Registration) -> bool) {
     let removed: Vec<_> = REGISTRATIONS.lock().extract_if(.., is_it).collect();
     for registration in removed {
         // The application may have ended.

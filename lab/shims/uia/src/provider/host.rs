@@ -35,6 +35,14 @@ pub fn children(window: Handle) -> Vec<Handle> {
     }
 }
 
+/// The visible top-level windows that it owns, such as its dialogs.
+pub fn owned(window: Handle) -> Vec<Handle> {
+    // SAFETY: neither call takes a pointer.
+    let (desktop, owner) = unsafe { (GetDesktopWindow().into(), |it: &Handle| GetWindow(it.raw(), GW_OWNER).ok()) };
+    let all = if parent(window) == Some(desktop) { children(desktop) } else { Vec::new() };
+    all.into_iter().filter(|other| owner(other) == Some(window.raw())).collect()
+}
+
 fn text(read: impl FnOnce(&mut [u16]) -> i32) -> Value {
     let mut units = [0; 1024];
     let length = read(&mut units);

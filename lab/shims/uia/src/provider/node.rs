@@ -73,12 +73,14 @@ impl Node {
         Ok(found.and_then(|fragment| fragment.cast().ok()).map(Self::of_provider))
     }
 
-    /// The provider's own children, then the child windows that it did not place among them.
+    /// The provider's own children, then the child windows that it did not place among them, and the
+    /// windows that it owns.
     pub fn children(&self) -> Result<Vec<Self>> {
         let first = self.neighbour(NavigateDirection_FirstChild)?;
         let next = |child: &Self| child.neighbour(NavigateDirection_NextSibling).ok()?;
         let mut children: Vec<_> = successors(first, next).take(MOST_CHILDREN).collect();
-        for window in self.window.map(host::children).unwrap_or_default() {
+        for window in self.window.into_iter().flat_map(|window| [host::children(window), host::owned(window)].concat())
+        {
             if children.iter().all(|child| child.window != Some(window)) {
                 children.push(Self::of_window(window));
             }
