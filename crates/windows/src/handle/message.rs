@@ -59,24 +59,6 @@ pub fn send_all(technique: Technique, messages: impl IntoIterator<Item = Posted>
         .map_or_else(|error| Delivery::MaybeSent(technique, error), |()| Delivery::Sent(technique))
 }
 
-/// Sends them all at once, and then waits for them to be handled. A slow application still gets the whole action.
-pub fn queue_all(
-    technique: Technique,
-    messages: impl IntoIterator<Item = Posted>,
-    deadline: Deadline,
-) -> Result<Delivery> {
-    let mut receiver = None;
-    for Posted { to, message, wparam, lparam } in messages {
-        // SAFETY: Windows refuses the messages whose pointers it would follow.
-        unsafe { SendNotifyMessageW(to.raw(), message, WPARAM(wparam), LPARAM(lparam)) }
-            .trying_to("reach the window")?;
-        sent::note(technique);
-        receiver = Some(to);
-    }
-    receiver.map(|receiver| receiver.probe(deadline));
-    Ok(Delivery::Sent(technique))
-}
-
 impl Hwnd {
     pub fn message(self, message: u32, wparam: usize, lparam: isize) -> Posted {
         Posted { to: self, message, wparam, lparam }

@@ -15,7 +15,7 @@ pub use dpi::{DpiContext, Monitor, become_dpi_aware};
 pub use folder::FolderWatch;
 pub use hmenu::{Hmenu, MenuItem};
 pub use hwnd::{Hwnd, rect_from};
-pub use message::{HANDLER_PATIENCE, Posted, pack, post_all, queue_all, send_all};
+pub use message::{HANDLER_PATIENCE, Posted, pack, post_all, send_all};
 pub use ports::listening_ports;
 pub use process::{Process, ancestors};
 pub use pump::{OwnWindow, Pump};

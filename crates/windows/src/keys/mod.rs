@@ -9,7 +9,7 @@ use windows::Win32::UI::WindowsAndMessaging::{SC_CLOSE, WM_CHAR, WM_CONTEXTMENU,
 
 pub use self::layout::*;
 pub use self::state::{LetGo, SharedState, let_go, post_holding};
-use crate::handle::{Hwnd, post_all, queue_all, send_all};
+use crate::handle::{Hwnd, post_all, send_all};
 use crate::{error, focus};
 
 /// Half of what a message queue takes.
@@ -85,7 +85,7 @@ pub fn type_lines(to: Hwnd, text: &str, deadline: Deadline) -> Result<Delivery> 
     };
     check_length(text)?;
     to.probe(deadline)?;
-    queue_all("WM_CHAR", text.encode_utf16().flat_map(messages), deadline)
+    Ok(send_all("WM_CHAR", text.encode_utf16().flat_map(messages), deadline))
 }
 
 /// For a control that is no edit. `\n` is Enter.

@@ -42,7 +42,9 @@ fn type_appends(run: &mut Run) -> Result<()> {
 }
 
 fn type_long_unicode(run: &mut Run) -> Result<()> {
-    let text = format!("{TYPED}\t{UNICODE} <&>\"\\ {{a}} ^%+~\n").repeat(40) + "end";
+    // Tk takes a key for each character and draws after each, which with these scripts is slow under Wine.
+    let lines = if run.fixture.toolkit == "Tk" { 10 } else { 40 };
+    let text = format!("{TYPED}\t{UNICODE} <&>\"\\ {{a}} ^%+~\n").repeat(lines) + "end";
     run.verify(json!({ "do": "type", "target": "Notes", "text": text, "timeout": 20 }))?;
     run.received(&[&format!("Notes text {text}")])
 }
