@@ -1,6 +1,8 @@
 //! Posted mouse and keyboard messages, for what no pattern does.
 
-use quiethand_model::{Action, Chord, ErrorKind, Key, NamedKey, Point, Request, Result, Role, States};
+use std::time::Duration;
+
+use quiethand_model::{Action, Chord, Deadline, ErrorKind, Key, NamedKey, Point, Request, Result, Role, States};
 use windows::Win32::UI::Accessibility::{IUIAutomationLegacyIAccessiblePattern, SELFLAG_TAKEFOCUS};
 
 use super::actions::{Actor, Effect, Route, first};
@@ -11,6 +13,8 @@ use crate::{error, focus, keys, pointer, worker};
 
 /// Turns of the application's loop in which it takes a click or moves its focus.
 const TURNS: u32 = 3;
+/// How long a busy application may take to move it.
+const FOCUS_PATIENCE: Duration = Duration::from_secs(2);
 /// How far into a row its text starts. The middle of a wide row may lie outside its list.
 const ROW_INSET: i32 = 48;
 /// A stretched check box may take the mouse only on its box and its text.
@@ -149,6 +153,10 @@ impl Actor<'_> {
             return Ok(None);
         }
         let has_focus = || self.host.let_run(TURNS) && self.again().is_ok_and(|now| now.is(States::FOCUSED));
+        let gains_focus = || {
+            let patience = self.request.deadline.min(Deadline::after(FOCUS_PATIENCE));
+            std::iter::repeat_with(has_focus).find(|&has| has || patience.has_passed()) == Some(true)
+        };
         self.prepared()?;
         if let Some(at) = self.aim().filter(|_| self.toolkit.name == quirks::WINFORMS && self.role() != Role::MenuItem)
         {
@@ -156,7 +164,7 @@ impl Actor<'_> {
         }
         let is_ready = self.is(States::FOCUSED)
             || has_focus()
-            || (self.focus()?.is_some() && (self.target.facts.hwnd.is_some() || has_focus() || has_focus()));
+            || (self.focus()?.is_some() && (self.target.facts.hwnd.is_some() || gains_focus()));
         Ok(is_ready.then(|| focus::within(self.host.root()).unwrap_or(self.host)))
     }
 

@@ -95,7 +95,8 @@ fn has_scrolled(run: &mut Run) -> Result<()> {
 }
 
 fn scroll_list(run: &mut Run) -> Result<()> {
-    let reply = run.act(json!({ "do": "scroll", "target": "Rows", "direction": "down", "amount": 5, "timeout": 2 }))?;
+    let reply =
+        run.act(json!({ "do": "scroll", "target": "Rows", "direction": "down", "amount": 5, "timeout": 10 }))?;
     require(&reply, &[Verified]).or_else(|_| require(&reply, &[Changed]))?;
     has_scrolled(run)?;
     // Chromium publishes new places up to half a second late.
@@ -120,7 +121,7 @@ fn virtual_row(run: &mut Run) -> Result<()> {
 fn number_of_a_recycled_row(run: &mut Run) -> Result<()> {
     let number = run.listing()?.number_of(r#""Row 3""#)?;
     let reply =
-        run.act(json!({ "do": "scroll", "target": "Rows", "direction": "down", "amount": 200, "timeout": 2 }))?;
+        run.act(json!({ "do": "scroll", "target": "Rows", "direction": "down", "amount": 200, "timeout": 10 }))?;
     require(&reply, &[Verified]).or_else(|_| require(&reply, &[Changed]))?;
     has_scrolled(run)?;
     let reply = run.act(json!({ "do": "select", "target": number }))?;
