@@ -130,7 +130,8 @@ impl Arguments {
             let over = now.as_ref().is_ok_and(|now| self.holds(turn, window, now) || prompt(now).is_some());
             (now, if over { Progress::Holds(self.quiet_period()) } else { Progress::Pending })
         });
-        let verdict = match now {
+        // A window manager may have moved it again during the quiet period, with no event to say so.
+        let verdict = match now.and_then(|_| turn.inventory()) {
             Ok(now) if self.holds(turn, window, &now) => {
                 Outcome::Verified.because(format!("it is {}", self.state(turn, window, &now)))
             }

@@ -9,15 +9,15 @@ pub const TASKS: &[Task] = &[
     task!(move_and_resize).per_platform().fresh().on_x11(),
     task!(negative_coordinates).per_platform().fresh(),
     task!(minimize_and_restore).per_platform().fresh().on_x11(),
-    // Openbox restores a window by moving it and then shrinking it, and Wine 10.0 may take the move for the outcome.
-    // From here its frame does not move.
-    task!(maximize_and_restore).per_platform().with(&["--at=-3,-10"]).on_x11(),
+    task!(maximize_and_restore).per_platform().with(IN_THE_CORNER).on_x11(),
     task!(hide_and_unhide).per_platform().fresh().on_x11(),
     task!(send_to_bottom).per_platform().fresh(),
     task!(close_window).fresh(),
     task!(close_with_unsaved_work).per_platform().fresh(),
     task!(quit_by_force).per_platform().fresh(),
 ];
+
+const IN_THE_CORNER: &[&str] = &["--at=-3,-10"];
 
 fn arrange(run: &mut Run, arguments: Value) -> Result<()> {
     require(&run.call("window", arguments)?, &[Verified])
@@ -61,12 +61,22 @@ fn minimize_and_restore(run: &mut Run) -> Result<()> {
     run.received(&["Count click"])
 }
 
+/// Openbox restores a window by moving it and then shrinking it, and Wine 10.0 may take the move for the outcome and
+/// make it large again. That is rarer from the corner. The product must say so, and another form is then tried.
 fn maximize_and_restore(run: &mut Run) -> Result<()> {
-    let before = placement(run)?.area;
-    arrange(run, json!({ "action": "maximize" }))?;
-    becomes(run, "maximized", |window| window.maximized)?;
-    arrange(run, json!({ "action": "restore" }))?;
-    becomes(run, "as it was", |window| !window.maximized && window.area.width == before.width)
+    for _ in 0..8 {
+        let before = placement(run)?.area;
+        arrange(run, json!({ "action": "maximize" }))?;
+        becomes(run, "maximized", |window| window.maximized)?;
+        run.shows_a_window = true;
+        let reply = run.call("window", json!({ "action": "restore" }))?;
+        if !(run.platform().is_wine() && reply.outcomes() == [Unknown] && reply.text.contains("as large as")) {
+            require(&reply, &[Verified])?;
+            return becomes(run, "as it was", |window| !window.maximized && window.area.width == before.width);
+        }
+        run.use_form(run.fixture, IN_THE_CORNER)?;
+    }
+    anyhow::bail!("every window kept its maximized size")
 }
 
 fn hide_and_unhide(run: &mut Run) -> Result<()> {
