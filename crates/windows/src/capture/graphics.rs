@@ -1,5 +1,6 @@
 //! Windows.Graphics.Capture, for the windows that draw past GDI. It needs Windows 10 1903.
 
+use std::sync::LazyLock;
 use std::thread;
 use std::time::Duration;
 
@@ -26,9 +27,18 @@ pub fn capture(hwnd: Hwnd, deadline: Deadline) -> Result<Picture> {
     picture.ok_or_else(|| ErrorKind::NotResponding.because("the compositor gave no frame in time"))
 }
 
-fn first_frame(hwnd: Hwnd, deadline: Deadline) -> windows::core::Result<Option<Picture>> {
+/// A system that lacks it is asked only once: each failed search costs time, and may leave a registry key open.
+static IS_PRESENT: LazyLock<std::result::Result<(), HRESULT>> =
+    LazyLock::new(|| interop().map(drop).map_err(|error| error.code()));
+
+fn interop() -> windows::core::Result<IGraphicsCaptureItemInterop> {
     init_mta()?;
-    let interop = factory::<GraphicsCaptureItem, IGraphicsCaptureItemInterop>()?;
+    factory::<GraphicsCaptureItem, IGraphicsCaptureItemInterop>()
+}
+
+fn first_frame(hwnd: Hwnd, deadline: Deadline) -> windows::core::Result<Option<Picture>> {
+    (*IS_PRESENT)?;
+    let interop = interop()?;
     // SAFETY: takes no pointers.
     let item: GraphicsCaptureItem = unsafe { interop.CreateForWindow(hwnd.raw()) }?;
     let (device, wrapped) = create_device()?;
