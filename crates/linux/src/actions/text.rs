@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use quiethand_model::{Chord, Delivery, ErrorKind, Insertion, Key, Modifiers, NamedKey, Point, Role, States, limits};
+use quiethand_model::{
+    Action, Chord, Delivery, ErrorKind, Insertion, Key, Modifiers, NamedKey, Point, Role, States, limits,
+};
 
 use super::{SENT_KEYS, Subject, sent};
 use crate::atspi::{Interfaces, NativeRole};
@@ -197,13 +199,17 @@ impl Subject<'_> {
     }
 
     pub(super) fn click_keeping_selection(&self, synthetic: &Synthetic, field: &Object, spot: Point) -> Fallible<()> {
-        let before = native_selection(self.frame, field);
+        // A browser may set the caret only after the keys that follow, so it is set only where its place matters.
+        let is_empty = self.frame.ask(field.text_length())? == Some(0);
+        let is_placed_by_keys = self.role().holds_text()
+            && matches!(self.request.action, Action::SetValue(_) | Action::Insert(_, Insertion::AtEnd));
+        let before = native_selection(self.frame, field).ok().filter(|_| !is_empty && !is_placed_by_keys);
         let left_edge =
             self.element.bounds.map_or(spot.x, |bounds| bounds.x.saturating_add(INTO_THE_TEXT.min(bounds.width / 4)));
         let is_narrow = matches!(self.role(), Role::Spinner | Role::ComboBox);
         synthetic.click_afresh(if is_narrow { Point { x: left_edge, ..spot } } else { spot }, 1)?;
         synthetic.settle()?;
-        if let Some(before) = before.ok().filter(|_| self.request.point.is_none()) {
+        if let Some(before) = before.filter(|_| self.request.point.is_none()) {
             self.frame.ask(self.selecting(field, before)?)?;
         }
         Ok(())
