@@ -26,6 +26,9 @@ const WAYLAND_BIT: u64 = 1 << 33;
 pub const NO_DISPLAY: &str = "there is no display (DISPLAY is not set for this program); pass DISPLAY, XAUTHORITY and \
     DBUS_SESSION_BUS_ADDRESS to it, or use `launch` with `private`";
 
+/// An accessible window, with its application.
+pub type Published = (Arc<Application>, Object);
+
 pub struct Desktop {
     pub is_private: bool,
     server: Option<Server>,

@@ -53,7 +53,9 @@ impl Contender for Cua {
         let id: u64 = wait_for(title, || {
             let windows = self.client.server.call("list_windows", json!({ "pid": pid }))?.text;
             let line = windows.lines().find(|line| line.contains(title));
-            Ok(line.and_then(|line| line.trim().strip_prefix("window_id=")?.split(' ').next()?.parse().ok()))
+            // `window_id=7` on Linux, and `[window_id: 7]` on Windows.
+            let after = line.and_then(|line| Some(line.split_once("window_id")?.1));
+            Ok(after.and_then(|after| after.split(['=', ':', ' ', ']']).find_map(|word| word.parse().ok())))
         })?;
         self.window = json!({ "pid": pid, "window_id": id });
         Ok(())

@@ -22,7 +22,6 @@ const LINUX_APPS: &[(&str, &str, Step)] = &[
 
 const WINDOWS_APPS: &[(&str, &str, Step)] = &[
     ("Notepad", "notepad", write),
-    ("WordPad", "wordpad", write),
     (
         "Registry Editor",
         "regedit",
