@@ -17,7 +17,7 @@ use crate::error::{Fallible, fail, gone};
 use crate::launch::private;
 use crate::x11::{Server, X, Xid};
 
-type AccessibleWindow = (Arc<Application>, Object);
+pub type AccessibleWindow = (Arc<Application>, Object);
 
 /// The bits of a [`WindowId`] above an X id say where the window is.
 const PRIVATE_BIT: u64 = 1 << 32;
@@ -25,9 +25,6 @@ const WAYLAND_BIT: u64 = 1 << 33;
 
 pub const NO_DISPLAY: &str = "there is no display (DISPLAY is not set for this program); pass DISPLAY, XAUTHORITY and \
     DBUS_SESSION_BUS_ADDRESS to it, or use `launch` with `private`";
-
-/// An accessible window, with its application.
-pub type Published = (Arc<Application>, Object);
 
 pub struct Desktop {
     pub is_private: bool,

@@ -7,7 +7,7 @@ use quiethand_model::{Deadline, Delivery, ErrorKind, Point, Rect, Technique, Win
 
 use crate::atspi::{Application, Coordinates, State};
 use crate::dbus::{Batch, Object, Peer, Replies};
-use crate::desktop::{self, Desktop, Desktops, Published};
+use crate::desktop::{self, AccessibleWindow, Desktop, Desktops};
 use crate::error::{Fallible, fail, gone, not_responding, unsupported};
 use crate::process::Process;
 use crate::quirks::{self, Quirks, Toolkit};
@@ -159,7 +159,7 @@ impl<'a> Target<'a> {
     }
 
     /// Reads those that are still windows on screen.
-    fn candidates(&self, frames: Vec<Published>) -> Fallible<Vec<Candidate>> {
+    fn candidates(&self, frames: Vec<AccessibleWindow>) -> Fallible<Vec<Candidate>> {
         let mut candidates = Vec::new();
         for group in frames.chunk_by(|(one, _), (other, _)| Arc::ptr_eq(one, other)) {
             let mut batch = Batch::default();
