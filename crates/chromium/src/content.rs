@@ -214,7 +214,8 @@ impl Content for WithPages {
 
     fn subscribe(&self, window: &Window, waker: Waker) -> Result<Held> {
         match self.pages.link(window) {
-            Some(link) => Ok(link.subscribe(waker)),
+            // The browser's own bars and keys still go by the platform.
+            Some(link) => Ok(Box::new((link.subscribe(waker.clone()), self.platform.subscribe(window, waker).ok()))),
             None => self.platform.subscribe(window, waker),
         }
     }

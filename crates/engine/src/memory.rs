@@ -10,7 +10,7 @@ use siphasher::sip::SipHasher13;
 use crate::guard::confirm::Accord;
 use crate::read::inventory::Inventory;
 use crate::read::sighting::Sighting;
-use crate::read::view::{View, is_item};
+use crate::read::view::View;
 
 const MOST_WINDOWS: usize = 32;
 /// Per window. Past it, numbers whose elements are not in view are forgotten.
@@ -67,8 +67,7 @@ impl Secret {
     /// What must stay the same for an element to be the one that the agent saw. A button in a
     /// reused row is another button.
     pub fn identity(self, view: &View, element: &Element) -> u64 {
-        let row = view.around(element).find(|above| is_item(above.role) && !is_item(element.role));
-        self.hash((element.role, &element.name, row.map(|row| &row.name)))
+        self.hash((element.role, &element.name, view.row_of(element).map(|row| &row.name)))
     }
 
     /// Changes whenever the element's line in a listing would.

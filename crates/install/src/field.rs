@@ -91,6 +91,11 @@ impl Written {
                 }
                 document.remove_if_empty(&self.keys)
             }
+            // The command goes back too, and a launcher such as `npx` would take our first word for a package's name.
+            (Value::Array(ours), Some(Value::Array(theirs))) if name == "args" && list(&root, &self.keys) != *ours => {
+                let launcher = theirs.iter().take_while(|word| Some(*word) != ours.first()).cloned();
+                document.set(&self.keys, &launcher.chain(list(&root, &self.keys)).collect())
+            }
             (value, _) if lookup(&root, &self.keys) != Some(value) => Ok(()),
             (_, Some(displaced)) => document.set(&self.keys, displaced),
             (_, None) => document.remove(&self.keys).and_then(|()| document.remove_if_empty(parents)),

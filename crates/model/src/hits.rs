@@ -55,8 +55,14 @@ impl Hits {
         self.partial.len() >= self.limit || !self.whole.is_empty()
     }
 
+    /// Whether no further row could change the answer.
+    pub fn are_final(&self) -> bool {
+        self.whole.len() >= self.limit || (self.wanted.is_empty() && self.partial.len() >= self.limit)
+    }
+
+    /// For a search whose rows come one call at a time.
     pub fn suffice(&self) -> bool {
-        self.answer_the_question() && (self.wanted.is_empty() || self.patience.has_passed())
+        self.are_final() || (self.answer_the_question() && self.patience.has_passed())
     }
 
     /// In the order of the list.

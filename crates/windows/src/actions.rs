@@ -55,7 +55,9 @@ fn on_control(control: &Control, point: Option<Point>, action: &Action) -> Resul
     if matches!(action, Action::Insert(..) | Action::SetValue(_))
         && control.kind.is_edit()
         && quirks::toolkit(&hwnd.class()).commits_on_leaving
+        && focus::within(hwnd.root()) != Some(hwnd)
     {
+        focus::may_move_in(hwnd)?;
         focus::try_move(hwnd, deadline).ok();
     }
     if let Some(delivery) = control.kind.family().act(control, action)? {

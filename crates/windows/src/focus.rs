@@ -57,6 +57,14 @@ pub fn is_in_front(hwnd: Hwnd) -> bool {
     Hwnd::foreground().is_some_and(|front| front.thread() == hwnd.thread() || active == Some(front))
 }
 
+/// For a control that acts in full only with the focus, which in the front application is the person's.
+pub fn may_move_in(hwnd: Hwnd) -> Result<()> {
+    if is_in_front(hwnd) {
+        return Err(error::unsupported("a control that needs the focus, while its application is in front"));
+    }
+    Ok(())
+}
+
 /// Whether activating `root` on its thread would take the person from another of its windows.
 fn would_displace(root: Hwnd) -> bool {
     Hwnd::foreground().is_some_and(|front| front != root) && is_in_front(root)
@@ -94,7 +102,11 @@ fn set(root: Hwnd, control: Option<Hwnd>, deadline: Deadline) -> Result<()> {
     }
     // Activation may lift it to just behind the foreground, over the person's other windows.
     if let Some(above) = above.filter(|&above| root.next_above() != Some(above)) {
-        root.reposition(Some(above.raw()), None).ok();
+        let with_owners = std::iter::successors(Some(root), |window| window.owner());
+        with_owners.take_while(|&window| window != above).fold(above, |over, window| {
+            window.reposition(Some(over.raw()), None).ok();
+            window
+        });
     }
     moved
 }

@@ -109,8 +109,8 @@ pub fn application_pid(hwnd: Hwnd) -> u32 {
     store_core(hwnd).unwrap_or(hwnd).pid()
 }
 
-pub fn is_shell(hwnd: Hwnd) -> bool {
-    quirks::shell_kind(&hwnd.class(), || Program::of(hwnd.pid()).name).is_some()
+pub fn shell_kind(hwnd: Hwnd) -> Option<WindowKind> {
+    quirks::shell_kind(&hwnd.class(), || Program::of(hwnd.pid()).name)
 }
 
 /// A Store frame belongs to a host process. The application's own window is its child or, while it

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use quiethand_model::{Result, Shield, Waker};
+use quiethand_model::{Result, Shield, Waker, WindowKind};
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use crate::handle::{Hwnd, Pump};
@@ -17,18 +17,18 @@ struct Turn {
     pid: u32,
     /// The person clicked or switched to it.
     chosen: bool,
-    /// The taskbar, Start or the like, which the person uses to choose the next.
+    /// Start, search or the like, which the person uses to choose the next.
     shell: bool,
 }
 
 impl Turn {
     fn now() -> Option<Self> {
-        Hwnd::foreground().map(|hwnd| Self {
-            hwnd,
-            pid: hwnd.pid(),
-            chosen: seat::has_just_chosen(hwnd),
-            shell: inventory::is_shell(hwnd),
-        })
+        Hwnd::foreground().map(Self::to)
+    }
+
+    fn to(hwnd: Hwnd) -> Self {
+        let shell = inventory::shell_kind(hwnd) == Some(WindowKind::ShellPanel);
+        Self { hwnd, pid: hwnd.pid(), chosen: seat::has_just_chosen(hwnd), shell }
     }
 }
 
@@ -41,7 +41,7 @@ impl History {
         let last = self.0.last().copied();
         let turn = turn.filter(|turn| last.is_none_or(|last| last.hwnd != turn.hwnd));
         // Only a panel that the person opened during the step leads anywhere.
-        let follows_panel = self.0.len() > 1 && last.is_some_and(|last| last.shell);
+        let follows_panel = self.0.len() > 1 && last.is_some_and(|last| last.shell && last.chosen);
         self.0.extend(turn.map(|turn| Turn { chosen: turn.chosen || follows_panel, ..turn }));
     }
 
@@ -76,7 +76,8 @@ impl FocusShield {
         let shared = history.clone();
         let events = events::listen(0, KINDS, move |event| {
             if event.kind == EVENT_SYSTEM_FOREGROUND {
-                shared.lock().note(Turn::now());
+                // It may have lost the foreground again by now.
+                shared.lock().note(event.hwnd.map(Turn::to));
             }
             // A restacking is reported of the desktop's client area.
             if (event.object == OBJID_WINDOW || event.kind == EVENT_OBJECT_REORDER)
@@ -91,7 +92,7 @@ impl FocusShield {
 
     fn lower(&mut self, theirs: Hwnd, pids: &[u32]) {
         // Nothing can go behind the desktop.
-        if theirs.is_minimized() || inventory::is_shell(theirs) {
+        if theirs.is_minimized() || inventory::shell_kind(theirs).is_some() {
             return;
         }
         let has_risen =
@@ -161,6 +162,7 @@ mod tests {
         assert_eq!(judge(&[(1, false), (2, true), (TARGET, false)]), (Some(2), true));
         assert_eq!(judge(&[(1, false), (TARGET, true), (TARGET, false)]), (Some(TARGET), false));
         assert_eq!(judge(&[(1, false), (START, true), (TARGET, false)]), (Some(TARGET), false));
+        assert_eq!(judge(&[(1, false), (START, false), (TARGET, false)]), (Some(START), true));
         assert_eq!(judge(&[(TARGET, false), (TARGET, false)]), (Some(TARGET), false));
     }
 }

@@ -120,7 +120,9 @@ impl<'a> Batch<'a> {
             Pass::Split(steps) => return self.type_then_enter(steps.0.as_ref(), &steps.1, consent),
         };
         if let Some(scene) = &scene {
+            let locked = self.trail.window.pid;
             self.trail.follow(scene);
+            self.lock.take_if(|_| self.trail.window.pid != locked);
             // The step has happened, so a session that cannot be stored must not make it a refusal.
             let _ = scene.active_view().and_then(|view| self.turn.memory(|memory| memory.note_texts(view)));
         }
@@ -134,7 +136,8 @@ impl<'a> Batch<'a> {
     /// `last` is the read that ended the step before, with the lock that has been held since.
     fn pass(&mut self, step: &Step, consent: &mut Consent, last: Option<(Scene, File)>) -> Result<Pass> {
         let turn = self.turn;
-        let last = last.filter(|_| !step.only_reads());
+        // In the person's own window, a step first waits for them to be idle.
+        let last = last.filter(|_| !step.only_reads() && !self.trail.window.front);
         self.trail.follow_number(turn, &self.at_start, step.target.as_ref())?;
         if step.kind == Kind::Wait {
             return turn.wait(&mut self.watch, step, &self.trail.ids, &self.at_start).map(Pass::Ended);

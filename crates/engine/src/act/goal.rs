@@ -108,6 +108,9 @@ impl Subject {
         if let Some(wanted) = self.description.as_ref().or(row.as_ref()) {
             for view in &evidence.views {
                 match turn.search(std::slice::from_ref(*view), wanted, ANY) {
+                    Ok(Some((view, element))) if *test == Test::Exists(true) && evidence.may_be_old(view, &element) => {
+                        return Presence::Unsure(format!("{} may have been there before", self.name()));
+                    }
                     Ok(Some((view, element))) => return Presence::There(&view.window, element),
                     Ok(None) => {}
                     Err(refusal) => return Presence::Unsure(refusal.message),
@@ -192,6 +195,13 @@ impl<'a> Evidence<'a> {
         self.before?.view(view.window.id).filter(|before| before.ocr_failed.get())
     }
 
+    /// Whether the element is new only to us: the read before the step had a gap that this one has not.
+    fn may_be_old(&self, view: &View, element: &Element) -> bool {
+        let before = self.before.and_then(|before| before.view(view.window.id));
+        let partial = before.filter(|before| before.gap.is_some() && before.gap != view.gap && !before.is_thin());
+        partial.is_some_and(|before| before.get(&element.key).is_none())
+    }
+
     fn sighting_of(&self, turn: &Turn, text: &str) -> Option<String> {
         self.views.iter().find_map(|view| {
             if shows(&view.window.title, text) {
@@ -202,12 +212,8 @@ impl<'a> Evidence<'a> {
             if blind.is_some_and(|before| before.gap.is_some()) {
                 return None;
             }
-            let healed = self.before.and_then(|before| before.view(view.window.id));
-            let healed = healed.filter(|before| before.gap.is_some() && before.gap != view.gap && !before.is_thin());
-            let counts = |element: &&Element| {
-                !(self.ignores_menus && is_menu_part(element))
-                    && healed.is_none_or(|before| before.get(&element.key).is_some())
-            };
+            let counts =
+                |element: &&Element| !((self.ignores_menus && is_menu_part(element)) || self.may_be_old(view, element));
             let mut elements = view.elements.iter().filter(counts);
             let published = elements.find_map(|element| {
                 if shows(&element.name, text) {

@@ -75,7 +75,9 @@ impl Turn<'_> {
         let Some(mut sighting) = open.filter(|_| !view.is_thin()) else { return Ok(()) };
         let Ok(picture) = self.content().capture(window, self.deadline()) else { return Ok(()) };
         let now = tiles(secret, &picture);
-        let shown = view.elements.iter().filter(|element| sighting.still_shows(&now, element));
+        // The buttons of all rows look alike, so a row must be unchanged too.
+        let is_unchanged = |element: &Element| sighting.still_shows(&now, element);
+        let shown = view.elements.iter().filter(|it| is_unchanged(it) && view.row_of(it).is_none_or(is_unchanged));
         sighting.elements = Some(shown.map(|element| placed(secret, view, element)).collect());
         self.memory(|memory| memory.window(window).sighting = Some(sighting))
     }

@@ -73,6 +73,11 @@ impl View {
         std::iter::successors(self.parents[index], |&above| self.parents[above])
     }
 
+    /// The row that a control is part of.
+    pub fn row_of(&self, element: &Element) -> Option<&Element> {
+        self.around(element).find(|above| is_item(above.role) && !is_item(element.role))
+    }
+
     /// The elements that contain this one, innermost first. None for an element outside the tree.
     pub fn around(&self, element: &Element) -> impl Iterator<Item = &Element> {
         let index = self.index_of(&element.key);

@@ -227,7 +227,9 @@ fn timeout(seconds: f64) -> Valid<Duration> {
 }
 
 fn menu_path(path: &str) -> Valid<Vec<String>> {
-    let levels: Vec<_> = path.replace("->", ">").split(['>', '→']).map(|level| level.trim().to_owned()).collect();
+    let path = path.replace("->", ">");
+    let levels: Vec<_> =
+        path.split(['>', '→']).take(MOST_MENU_LEVELS + 1).map(|level| level.trim().to_owned()).collect();
     if levels.len() > MOST_MENU_LEVELS || levels.iter().any(String::is_empty) {
         return Err(format!("`path` is 1 to {MOST_MENU_LEVELS} names, such as File > Save As"));
     }

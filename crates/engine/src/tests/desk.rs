@@ -39,6 +39,8 @@ pub struct World {
     pub last_person_input: Option<Duration>,
     pub stole_focus: bool,
     pub shade: u8,
+    /// The shade of the pixels left of x = 200.
+    pub shade_on_the_left: u8,
     /// The application goes on without a window.
     pub in_tray: bool,
     pub trees_read: usize,
@@ -261,7 +263,10 @@ impl Content for Desk {
 
     fn capture(&self, window: &Window, _: Deadline) -> Result<Picture> {
         let (width, height) = (window.bounds.width as u32, window.bounds.height as u32);
-        Ok(Picture { width, height, rgb: vec![255 - self.world().shade; (width * height * 3) as usize] })
+        let World { shade, shade_on_the_left, .. } = *self.world();
+        let mut row = vec![255 - shade; width as usize * 3];
+        row.iter_mut().take(200 * 3).for_each(|byte| *byte -= shade_on_the_left);
+        Ok(Picture { width, height, rgb: row.repeat(height as usize) })
     }
 }
 

@@ -82,3 +82,17 @@ fn an_image_alone_reads_no_tree_and_its_positions_are_still_guarded() {
     rig.world().named("Save").name = "Discard".into();
     rig.expect_refusal(click("50,135"), "has changed");
 }
+
+#[test]
+fn a_button_in_a_row_that_has_changed_since_the_image_is_refused() {
+    let rig = Rig::new();
+    let at = |x, width| Some(Rect { x, y: 0, width, height: 32 });
+    let row = Element { bounds: at(0, 400), ..element(Role::ListItem, "Ann") };
+    rig.world()
+        .trees
+        .insert(MAIN, vec![row, Element { depth: 1, bounds: at(320, 80), ..element(Role::Button, "Open") }]);
+    images(&rig, "image");
+    rig.world().named("Ann").name = "Bob".into();
+    rig.world().shade_on_the_left = 9;
+    rig.expect_refusal(click("360,15"), "has changed");
+}

@@ -284,12 +284,15 @@ fn painted_text_that_could_not_be_read_before_is_no_effect() {
 }
 
 #[test]
-fn text_that_a_partial_read_missed_is_no_effect() {
-    let rig = Rig::new();
-    rig.world().gap = Some("a part was not listed".into());
-    rig.world().on("Save", |world| {
-        world.gap = None;
-        world.say("Saved");
-    });
-    assert_eq!(rig.step(json!({ "do": "click", "target": "Save", "expect": "Saved" })).0, "unknown");
+fn what_a_partial_read_missed_is_no_effect() {
+    let exists = json!({ "do": "click", "target": "Save", "check": { "target": "Saved", "exists": true } });
+    for step in [json!({ "do": "click", "target": "Save", "expect": "Saved" }), exists] {
+        let rig = Rig::new();
+        rig.world().gap = Some("a part was not listed".into());
+        rig.world().on("Save", |world| {
+            world.gap = None;
+            world.say("Saved");
+        });
+        assert_eq!(rig.step(step).0, "unknown");
+    }
 }

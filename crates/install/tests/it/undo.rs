@@ -120,6 +120,18 @@ fn a_server_that_the_user_wrote_keeps_its_variables_and_comes_back() {
 }
 
 #[test]
+fn a_launcher_that_comes_back_gets_its_package_too() {
+    let pc = Pc::new();
+    pc.write(CODEX, "[mcp_servers.quiethand]\ncommand = \"npx\"\nargs = [\"-y\", \"quiethand\", \"mcp\"]\n");
+    pc.install(&[], "");
+    pc.replace(CODEX, "\"mcp\"", "\"mcp\", \"--read-only\"");
+    pc.uninstall();
+    let server = &pc.value(CODEX)["mcp_servers"]["quiethand"];
+    assert_eq!(server["command"], "npx");
+    assert_eq!(server["args"].as_array().unwrap()[..4], ["-y", "quiethand", "mcp", "--read-only"]);
+}
+
+#[test]
 fn a_server_that_the_user_pointed_elsewhere_stays() {
     let pc = Pc::new();
     pc.install(&[Client::Cursor], "");

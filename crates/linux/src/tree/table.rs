@@ -228,7 +228,7 @@ pub fn search(frame: &Frame, table: &Node, shape: Shape, mut hits: Hits) -> Fall
             seen.push(Some(row));
         }
         let is_late = frame.target.deadline.remaining() < SEARCH_RESERVE;
-        if hits.suffice() || (is_late && hits.answer_the_question()) {
+        if hits.are_final() || (is_late && hits.answer_the_question()) {
             break;
         } else if is_late {
             return fail(

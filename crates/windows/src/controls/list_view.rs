@@ -124,7 +124,7 @@ impl Family for ListView {
                 let texts: Vec<_> = others.clone().map(|cell| cell.text.as_str()).collect();
                 part.set_value(&texts.join(" | "), control.text_limit);
             }
-            if others.clone().any(|cell| cell.truncated) {
+            if first.truncated || others.clone().any(|cell| cell.truncated) {
                 part.states |= States::TRUNCATED;
             }
             let state = first.fields[STATE] as u32;

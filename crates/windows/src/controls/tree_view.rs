@@ -93,6 +93,7 @@ impl Family for TreeView {
         for (part, item) in parts.iter_mut().zip(read(control, ids)?) {
             let (state, has_children) = (item.fields[STATE] as u32, item.fields[CHILDREN] != 0);
             let image = if has_check_boxes { state & TVIS_STATEIMAGEMASK.0 } else { 0 };
+            part.states.set(States::TRUNCATED, item.truncated);
             part.name = item.text;
             part.states.set(States::SELECTED, state & TVIS_SELECTED.0 != 0);
             part.states.set(States::EXPANDABLE, has_children);

@@ -88,12 +88,20 @@ pub fn shortcut(path: &Path) -> Result<App> {
     // An installer's advertised shortcut gives the file of its icon.
     let program = target.filter(|target| has_extension(target, "exe") && flags & SLDF_HAS_DARWINID.0 as u32 == 0);
     // SAFETY: the call is given the buffer's length.
-    let folder = path_from(|units| unsafe { link.GetWorkingDirectory(units) }.is_ok()).filter(|folder| folder.is_dir());
+    let folder = path_from(|units| unsafe { link.GetWorkingDirectory(units) }.is_ok() && expand(units))
+        .filter(|folder| folder.is_dir());
     let mut line = [0; 4096];
     // SAFETY: the call is given the buffer's length.
     unsafe { link.GetArguments(&mut line) }.trying_to("read the shortcut")?;
+    expand(&mut line);
     let args = arguments::split(&until_null(&line));
     Ok(App { program, args, folder, system_id: Some(path.to_string_lossy().into()), ..App::default() })
+}
+
+/// Replaces each `%NAME%` in a null-terminated text, as the shell does for a shortcut. Gives whether there was room.
+fn expand(units: &mut [u16]) -> bool {
+    // SAFETY: the call is given the buffer's length. The high word of its result says whether it succeeded.
+    unsafe { DoEnvironmentSubstW(units) >> 16 != 0 }
 }
 
 /// Store applications too, each as its name in the person's language and its id.
@@ -131,13 +139,16 @@ mod tests {
         // SAFETY: the strings outlive the calls.
         unsafe {
             link.SetPath(&HSTRING::from(program.as_path())).unwrap();
-            link.SetArguments(w!(r#"--open "to do.txt""#)).unwrap();
+            link.SetArguments(w!(r#"--open "to do.txt" %SystemRoot%"#)).unwrap();
+            link.SetWorkingDirectory(w!("%SystemRoot%")).unwrap();
             link.cast::<IPersistFile>().unwrap().Save(&HSTRING::from(path.as_path()), true).unwrap();
         }
         let mut found = Vec::new();
         shortcuts(menu.path(), MOST_LEVELS, &mut found);
         assert_eq!(found, [("My Notes".into(), path.to_string_lossy().into())]);
         let app = shortcut(&path).unwrap();
-        assert_eq!((app.program, app.args), (Some(program), vec!["--open".into(), "to do.txt".into()]));
+        let windows = std::env::var("SystemRoot").unwrap();
+        assert_eq!(app.args, ["--open", "to do.txt", &windows]);
+        assert_eq!((app.program, app.folder), (Some(program), Some(windows.into())));
     }
 }

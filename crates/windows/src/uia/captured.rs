@@ -101,6 +101,9 @@ impl Actor<'_> {
         if self.is(States::FOCUSED) {
             return self.key(NamedKey::Space.into());
         }
+        if self.is(States::CHECKABLE) {
+            focus::may_move_in(self.host)?;
+        }
         let Some(capture) = self.capture()? else { return Ok(None) };
         capture.act(capture.message(WM_LBUTTONDOWN, 0), &[])?;
         if !self.again()?.is(States::FOCUSED) {

@@ -90,6 +90,9 @@ impl Actor<'_> {
 
     fn replace(&self, text: &str) -> Route {
         if self.toolkit.commits_on_leaving && self.role().holds_text() && self.target.facts.text.is_some() {
+            if !self.is(States::FOCUSED) {
+                crate::focus::may_move_in(self.host)?;
+            }
             self.keyboard().ok();
         }
         let text = text.to_owned();

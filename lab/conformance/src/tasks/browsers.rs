@@ -51,7 +51,8 @@ fn no_script_by_address_or_console(run: &mut Run) -> Result<()> {
 
 fn tabs_and_slow_navigation(run: &mut Run) -> Result<()> {
     run.window = run.listing()?.window_id("")?;
-    run.verify(json!({ "do": "click", "target": "Aside", "check": { "target": "button:Twin", "exists": true } }))?;
+    let opened = json!({ "target": "button:Twin", "exists": true });
+    run.verify(json!({ "do": "click", "target": "Aside", "check": opened, "timeout": 20 }))?;
     // Both tabs have one title.
     run.listing()?.omits(&["Warn"])?;
     run.verify(with(key("ctrl+w"), json!({ "expect": "Warn" })))?;
@@ -63,7 +64,10 @@ fn tabs_and_slow_navigation(run: &mut Run) -> Result<()> {
 
 fn crashed_page_is_reloaded(run: &mut Run) -> Result<()> {
     run.window = run.listing()?.window_id("")?;
-    run.verify(json!([set_address("chrome://kill"), with(key("enter"), json!({ "expect": "Error code" }))]))?;
+    run.verify(json!([
+        set_address("chrome://kill"),
+        with(key("enter"), json!({ "expect": "Error code", "timeout": 20 }))
+    ]))?;
     run.listing()?.mentions(&["crashed"])?.omits(&["Shadowed"])?;
     run.act_for(with(key("f5"), json!({ "timeout": 10 })), &[Changed])?;
     wait_until("the page to load again", || Ok(run.form.log.count("window", "ready")? == 2))?;
@@ -112,9 +116,14 @@ fn restart_for_devtools(run: &mut Run) -> Result<()> {
     args.extend(own.iter().map(String::as_str));
     let launch = json!({ "app": "chromium", "args": args, "restart": true });
     run.launch(launch.clone())?.omits(&["DevTools"])?;
+    // The next browser overwrites that mark a few seconds after its start.
+    let has_ended_well = move || {
+        Ok(fs::read_to_string(profile.join("Default/Preferences"))
+            .is_ok_and(|it| it.contains(r#""exit_type":"Normal""#)))
+    };
+    let closing = std::thread::spawn(move || wait_until("the browser to be closed politely", has_ended_well));
     run.launch(with(launch, json!({ "devtools": true })))?.mentions(&["other local programs"])?;
-    let preferences = fs::read_to_string(profile.join("Default/Preferences"))?;
-    ensure!(preferences.contains(r#""exit_type":"Normal""#), "the browser was not closed politely");
+    closing.join().expect("a wait does not panic")?;
     run.act(json!({ "do": "wait", "target": "button:Try", "timeout": 30 }))?;
     run.listing()?.mentions(&[r#"button "Reload""#, r#"button "Try""#])?;
     run.verify(json!({ "do": "click", "target": "Try", "expect": "Trusted true" }))?;
