@@ -51,7 +51,11 @@ impl Geometry {
     /// Also gives the index of the platform's element for the page, if it publishes one.
     pub fn place(&self, window: &Window, native: &[Element]) -> (Placement, Option<usize>) {
         let Rect { width, height, .. } = self.own_placement().area;
-        let is_page = |area: &Rect| (area.width - width).abs().max((area.height - height).abs()) <= ROUNDING;
+        // While a window is being restored, the platform may still place the page where the window was.
+        let is_page = |area: &Rect| {
+            let inside = area.intersection(window.bounds.at_origin()).unwrap_or_default();
+            [*area, inside].iter().all(|it| (it.width - width).abs().max((it.height - height).abs()) <= ROUNDING)
+        };
         let documents = native.iter().enumerate().filter(|(_, element)| element.role == Role::Document);
         let found =
             documents.clone().filter_map(|(index, element)| Some((index, element.bounds.filter(is_page)?))).next();

@@ -94,7 +94,7 @@ const TK: Fixture = Fixture {
     program: || windows_python("tk_form.py"),
     limits: &[
         Limit { tasks: "context_menu right_click_item", ..OPEN_MENUS },
-        Limit { tasks: "launch_program", ..NEW_WINDOWS },
+        NEW_WINDOWS,
         Limit { kind: NoRoute, tasks: "combo_box", reason: "Tk forces a combo box's list to the front." },
         Limit {
             kind: NoRoute,

@@ -15,7 +15,7 @@ fn xa11y_lists_and_presses_the_wpf_form() -> anyhow::Result<()> {
     for line in [r#"button "Count""#, r#"text_field "Serial" value="SN-1234""#, r#"list_item "Banana""#] {
         assert!(listing.contains(line), "{line} is not in\n{listing}");
     }
-    assert_eq!(form.log.wait_for("Gift wrap", "check")?, "true");
+    assert_eq!(form.log.wait_for("Fruit", "select")?, "Banana");
     form.log.wait_for("Count", "click")?;
     assert_eq!(form.log.count("Count", "click")?, 1);
     Ok(())

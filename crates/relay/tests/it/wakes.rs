@@ -144,8 +144,10 @@ fn two_agents_cannot_ring_each_other_for_ever_however_slowly() {
 #[test]
 fn a_wake_is_held_while_the_router_is_down() {
     let (router, is_up) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicBool::new(false)));
-    let start =
-        if cfg!(windows) { "'cmd.exe', '/c', 'echo x>>started'" } else { "'/bin/sh', '-c', 'echo x >>started'" };
+    let start = match std::env::var("ComSpec") {
+        Ok(shell) if cfg!(windows) => format!("'{shell}', '/c', 'echo x>>started'"),
+        _ => "'/bin/sh', '-c', 'echo x >>started'".to_owned(),
+    };
     let url = format!("http://{}/health", router.local_addr().unwrap());
     let world =
         World::with_settings(&format!("[relay.agents.claude]\nhealth_url = '{url}'\nstart_command = [{start}]"));
