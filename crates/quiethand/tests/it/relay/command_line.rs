@@ -43,7 +43,8 @@ fn a_hook_refuses_with_its_output_and_always_exits_with_zero() {
 fn an_agent_with_no_server_is_woken_by_its_command_after_the_sender_has_gone() {
     let pc = Pc::new();
     // The command is an agent that waits for a second message, which is sent only once the first sender has ended.
-    let robot = json!([env!("CARGO_BIN_EXE_quiethand"), "relay", "wait-reply", "1", "--agent", "{to}"]);
+    let program = std::path::absolute(env!("CARGO_BIN_EXE_quiethand")).unwrap();
+    let robot = json!([program, "relay", "wait-reply", "1", "--agent", "{to}"]);
     pc.write("config.toml", &format!("[relay.agents.robot]\nwake_command = {robot}"));
     pc.run("relay send --to claude question --agent robot");
     assert_eq!(pc.run("relay send --to robot wake --agent claude")["deliveries"][0]["delivery"], "waking");
