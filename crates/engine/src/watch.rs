@@ -54,6 +54,8 @@ impl<'a> Watch<'a> {
             self.suspects.push(window.pid);
             // Without events, polling sees the same things a little later.
             self.events.extend(self.turn.content().subscribe(window, self.turn.waker.clone()).ok());
+            // So that a shield that is up knows whom to expect.
+            self.give_back();
         }
     }
 

@@ -21,6 +21,10 @@ fn main() -> ExitCode {
         return code;
     }
     #[cfg(windows)]
+    if let Some(code) = quiethand_windows::keep_if_asked() {
+        return code;
+    }
+    #[cfg(windows)]
     quiethand_windows::keep_streams_from_children();
     let status = cli::run(std::env::args_os().collect()).unwrap_or_else(|Failure { status, code, message }| {
         eprintln!("{}", json!({"error": {"code": code, "message": message}}));

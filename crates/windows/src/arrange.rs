@@ -6,12 +6,16 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 use crate::error::Attempt;
 use crate::handle::{Hwnd, Process, post_all};
 use crate::inventory::HIDDEN_MARK;
+use crate::shield;
 
 pub fn deliver(window: &Window, arrangement: Arrangement, deadline: Deadline) -> Result<Delivery> {
     let hwnd = Hwnd::from(window);
     if arrangement != Arrangement::Kill {
         // What is queued for a frozen window would happen when it thaws.
         hwnd.probe(deadline)?;
+    }
+    if matches!(arrangement, Arrangement::Restore | Arrangement::Maximize | Arrangement::Unhide) {
+        shield::expect_window(Some(window.pid));
     }
     let show = |command| hwnd.show(command).map(|()| "ShowWindowAsync");
     let technique = match arrangement {
@@ -21,7 +25,7 @@ pub fn deliver(window: &Window, arrangement: Arrangement, deadline: Deadline) ->
         Arrangement::Minimize => show(SW_SHOWMINNOACTIVE),
         // It has no form that leaves activation alone, but a background thread is refused the foreground.
         Arrangement::Maximize => show(SW_MAXIMIZE),
-        Arrangement::Hide => hwnd.set_mark(HIDDEN_MARK, true).and_then(|()| show(SW_HIDE)),
+        Arrangement::Hide => hwnd.set_property(HIDDEN_MARK, Some(1)).and_then(|()| show(SW_HIDE)),
         // The mark stays, so that the window is listed while it is on its way.
         Arrangement::Unhide => hwnd.reveal().map(|()| "SetWindowPos"),
         Arrangement::Bottom => hwnd.reposition(Some(HWND_BOTTOM), None).map(|()| "SetWindowPos"),
@@ -35,7 +39,7 @@ pub fn deliver(window: &Window, arrangement: Arrangement, deadline: Deadline) ->
     let technique = technique.trying_to("change the window")?;
     hwnd.let_run(2);
     if arrangement == Arrangement::Unhide && hwnd.is_visible() {
-        hwnd.set_mark(HIDDEN_MARK, false).ok();
+        hwnd.set_property(HIDDEN_MARK, None).ok();
     }
     Ok(Delivery::Sent(technique))
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use quiethand_model::{
-    Content, Deadline, Delivery, Element, ElementKey, Held, Hits, Picture, Request, Result, Tree, Waker, Window, limits,
+    Action, Content, Deadline, Delivery, Element, ElementKey, Held, Hits, Picture, Request, Result, Role, States, Tree,
+    Waker, Window, limits,
 };
 
 use crate::controls::{Control, edit};
@@ -11,7 +12,7 @@ use crate::handle::Hwnd;
 use crate::key::Key;
 use crate::menu::Menu;
 use crate::uia::{self, Pages, Uia};
-use crate::{actions, capture, error, events, keys, sent, tk, tree};
+use crate::{actions, capture, error, events, keys, sent, shield, tk, tree};
 
 #[derive(Default)]
 pub struct Contents {
@@ -27,6 +28,11 @@ fn in_tk<'a>(window: &'a Window, key: &ElementKey, deadline: Deadline) -> Result
     let Some(key) = tk::Key::parse(key) else { return Ok(None) };
     Hwnd::from(window).probe(deadline)?;
     Ok(Some((tk::Look::at(window).ok_or_else(error::gone)?, key)))
+}
+
+fn opens_a_menu(Request { action, element, .. }: Request) -> bool {
+    let is_opener = element.is_some_and(|element| element.is(States::EXPANDABLE) && element.role != Role::TreeItem);
+    *action == Action::RightClick || (is_opener && matches!(action, Action::Click | Action::SetExpanded(true)))
 }
 
 impl Content for Contents {
@@ -104,6 +110,9 @@ impl Content for Contents {
     fn deliver(&self, request: Request) -> Delivery {
         let by_messages = || actions::deliver(request, request.element.and_then(|element| Key::parse(&element.key)));
         keys::let_go(request.window.pid);
+        if opens_a_menu(request) {
+            shield::expect_menu(request.window.pid);
+        }
         sent::accounted(|| {
             let by_toolkit = tk::deliver(request).transpose().or_else(|| self.uia.deliver(request).transpose());
             by_toolkit.unwrap_or_else(by_messages)

@@ -43,7 +43,7 @@ pub fn listen(
     let set_up = move || {
         LISTENER.set(Some(Box::new(listener)));
         let hook = |kinds: &RangeInclusive<u32>| {
-            let flags = WINEVENT_OUTOFCONTEXT | WINEVENT_SKIPOWNPROCESS;
+            let flags = if pid == 0 { WINEVENT_OUTOFCONTEXT | WINEVENT_SKIPOWNPROCESS } else { WINEVENT_OUTOFCONTEXT };
             // SAFETY: the callback is a plain function, and this thread removes the hook.
             let hook = unsafe {
                 Owned::new(SetWinEventHook(*kinds.start(), *kinds.end(), None, Some(on_event), pid, 0, flags))
@@ -57,13 +57,17 @@ pub fn listen(
 
 pub fn of_process(pid: u32, waker: Waker) -> Result<Pump> {
     const KINDS: &[RangeInclusive<u32>] =
-        &[EVENT_SYSTEM_FOREGROUND..=EVENT_SYSTEM_MINIMIZEEND, EVENT_OBJECT_CREATE..=EVENT_OBJECT_CONTENTSCROLLED];
-    listen(pid, KINDS, move |event| {
-        // The cursor, the caret and whatever is animated move all the time.
-        let is_frame = || event.object == OBJID_WINDOW && event.hwnd.is_some_and(|hwnd| hwnd.parent().is_none());
-        if ![OBJID_CARET, OBJID_CURSOR].contains(&event.object)
-            && (event.kind != EVENT_OBJECT_LOCATIONCHANGE || is_frame())
-        {
+        &[EVENT_SYSTEM_FOREGROUND..=EVENT_SYSTEM_MINIMIZEEND, EVENT_OBJECT_CREATE..=EVENT_OBJECT_UNCLOAKED];
+    listen(pid, KINDS, move |Event { kind, hwnd, object }| {
+        let is_change = match kind {
+            // The cursor, the caret and whatever is animated move all the time.
+            _ if [OBJID_CARET, OBJID_CURSOR].contains(&object) => false,
+            EVENT_OBJECT_LOCATIONCHANGE => object == OBJID_WINDOW && hwnd.is_some_and(|hwnd| hwnd.parent().is_none()),
+            // Timers and the like make hidden windows. One that matters is also shown or hidden.
+            EVENT_OBJECT_CREATE | EVENT_OBJECT_DESTROY => object != OBJID_WINDOW,
+            _ => true,
+        };
+        if is_change {
             waker.wake();
         }
     })

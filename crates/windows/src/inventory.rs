@@ -51,7 +51,7 @@ impl Inventory {
         if let Some(front) = front.filter(|front| !all.contains(front)) {
             all.insert(0, front);
         }
-        all.retain(|hwnd| hwnd.is_visible() || hwnd.is_marked(HIDDEN_MARK));
+        all.retain(|hwnd| hwnd.is_visible() || hwnd.property(HIDDEN_MARK).is_some());
 
         let mut programs = self.programs.lock();
         programs.retain(|(hwnd, _), _| all.contains(hwnd));

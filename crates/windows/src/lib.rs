@@ -43,6 +43,7 @@ use std::sync::Arc;
 
 use quiethand_model::Backend;
 
+pub use self::shield::keep_if_asked;
 pub use self::streams::keep_streams_from_children;
 
 /// Whether this process runs above an ordinary user's integrity level.

@@ -72,7 +72,7 @@ pub fn messages(hwnd: Hwnd, at: Point, action: &Action) -> Result<Vec<Posted>> {
     Ok(match *action {
         Action::Hover => vec![arrive],
         Action::Click => vec![arrive, down, up],
-        Action::DoubleClick if hwnd.takes_double_clicks() => {
+        Action::DoubleClick if hwnd.has_class_style(CS_DBLCLKS) => {
             vec![arrive, down, up, mouse(WM_LBUTTONDBLCLK, MK_LBUTTON.0), up]
         }
         Action::DoubleClick => vec![arrive, down, up, down, up],

@@ -40,6 +40,10 @@ pub struct Toolkit {
     pub prefers_messages: bool,
     /// A bound field hands its text to the application only when it loses the focus, so it must have had it.
     pub commits_on_leaving: bool,
+    /// It asks for the foreground as it handles a pattern.
+    pub activates: bool,
+    /// A pattern has only been queued when its call returns.
+    pub answers_early: bool,
 }
 
 const PLAIN: Toolkit = Toolkit {
@@ -51,9 +55,11 @@ const PLAIN: Toolkit = Toolkit {
     takes_keys: true,
     prefers_messages: false,
     commits_on_leaving: false,
+    activates: false,
+    answers_early: false,
 };
 const MODERN: Toolkit = Toolkit { publishes: true, publishes_only_shown: true, ..PLAIN };
-const XAML: Toolkit = Toolkit { mouse: Mouse::Ignored, takes_keys: false, ..MODERN };
+const XAML: Toolkit = Toolkit { mouse: Mouse::Ignored, takes_keys: false, activates: true, ..MODERN };
 
 const TOOLKITS: &[Toolkit] = &[
     // An Invoke that opens a dialog stalls every later call to the application.
@@ -71,8 +77,8 @@ const TOOLKITS: &[Toolkit] = &[
     // Select leaves the current row where it was, and Invoke leaves a menu open.
     Toolkit { name: QT, classes: &["Qt5", "Qt6"], publishes: true, prefers_messages: true, ..PLAIN },
     Toolkit { name: TK, classes: &[TK_FRAME_CLASS, "TkChild"], ..PLAIN },
-    Toolkit { name: CHROMIUM, classes: &["Chrome_"], ..MODERN },
-    Toolkit { name: GECKO, classes: &["MozillaWindowClass"], ..MODERN },
+    Toolkit { name: CHROMIUM, classes: &["Chrome_"], activates: true, answers_early: true, ..MODERN },
+    Toolkit { name: GECKO, classes: &["MozillaWindowClass"], answers_early: true, ..MODERN },
     Toolkit { name: "Java", classes: &["SunAwt"], ..PLAIN },
     // Explorer's views, also in file dialogs, and Excel's sheet.
     Toolkit { name: WIN32, classes: &["DirectUIHWND", "EXCEL7"], ..MODERN },

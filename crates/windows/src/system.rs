@@ -7,7 +7,7 @@ use quiethand_model::{
 
 use crate::handle::{self, Hwnd, Monitor, Process};
 use crate::inventory::Inventory;
-use crate::shield::FocusShield;
+use crate::shield::{self, FocusShield};
 use crate::{arrange, capture, clipboard, notifications, ocr, seat, session};
 
 #[derive(Default)]
@@ -18,6 +18,7 @@ pub struct Desktop {
 impl System for Desktop {
     fn windows(&self) -> Result<Vec<Window>> {
         session::check()?;
+        shield::undo_orphans();
         Ok(self.inventory.windows())
     }
 
@@ -62,7 +63,7 @@ impl System for Desktop {
     }
 
     fn is_running(&self, pid: u32) -> bool {
-        Process::inspect(pid).is_some_and(|process| process.exit_status().is_none())
+        Process::is_running(pid)
     }
 
     fn listening_ports(&self, pid: u32) -> Vec<u16> {

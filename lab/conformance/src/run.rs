@@ -226,7 +226,7 @@ impl<'a> Run<'a> {
             ensure!(admitted && !seen.contains(&Intrusion::Cursor), "INTRUSION, undone but not reported: {seen:?}");
             writeln!(self.transcript, "(the watch saw {seen:?})")?;
             self.foreground_taken = true;
-            self.focus_taken |= seen.iter().any(|it| *it != Intrusion::Stacking);
+            self.focus_taken |= seen.iter().any(|it| *it != Intrusion::Menu);
         }
         Ok(())
     }
@@ -265,6 +265,7 @@ impl<'a> Run<'a> {
     /// What must hold after every task.
     pub fn conclude(&mut self) -> Result<()> {
         self.watch(false)?;
+
         for file in self.product.own_files()? {
             let content = fs::read(&file).unwrap_or_default();
             let content = String::from_utf8_lossy(&content).replace('\0', "");

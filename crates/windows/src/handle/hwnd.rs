@@ -3,12 +3,13 @@
 use std::iter::successors;
 
 use quiethand_model::{Point, Rect, Window, WindowId, limits};
-use windows::Win32::Foundation::{HWND, LPARAM, POINT, RECT};
+use windows::Win32::Foundation::{HANDLE, HWND, LPARAM, POINT, RECT};
 use windows::Win32::Graphics::Dwm::{
     DWMWA_CLOAKED, DWMWA_EXTENDED_FRAME_BOUNDS, DWMWINDOWATTRIBUTE, DwmGetWindowAttribute,
 };
 use windows::Win32::Graphics::Gdi::MapWindowPoints;
 use windows::Win32::System::Console::GetConsoleWindow;
+use windows::Win32::UI::Input::KeyboardAndMouse::EnableWindow;
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::{BOOL, PCWSTR};
 
@@ -163,6 +164,19 @@ impl Hwnd {
             || quirks::is_popup(&self.class())
     }
 
+    /// Whether it will float once it is shown. WinForms makes a menu topmost only then.
+    pub fn may_float(self) -> bool {
+        let style = self.style();
+        if style & WS_POPUP.0 == 0 || style & WS_CAPTION.0 == WS_CAPTION.0 {
+            return false;
+        }
+        let class = self.class();
+        let is_fleeting = || self.has_extended_style(WS_EX_TOPMOST) || self.has_class_style(CS_SAVEBITS);
+        class == quirks::MENU_CLASS
+            || quirks::is_popup(&class)
+            || (!quirks::is_decoration(&class) && is_fleeting() && self.title().is_empty())
+    }
+
     pub fn is_enabled(self) -> bool {
         !self.has_style(WS_DISABLED.0)
     }
@@ -188,9 +202,9 @@ impl Hwnd {
         WINDOW_EX_STYLE(self.long(GWL_EXSTYLE)).contains(style)
     }
 
-    pub fn takes_double_clicks(self) -> bool {
+    pub fn has_class_style(self, style: WNDCLASS_STYLES) -> bool {
         // SAFETY: takes no pointers.
-        WNDCLASS_STYLES(unsafe { GetClassLongW(self.raw(), GCL_STYLE) }).contains(CS_DBLCLKS)
+        WNDCLASS_STYLES(unsafe { GetClassLongW(self.raw(), GCL_STYLE) }).contains(style)
     }
 
     /// The position of its vertical scroll bar.
@@ -219,21 +233,26 @@ impl Hwnd {
         text_from(|units| unsafe { InternalGetWindowText(self.raw(), units) } as usize)
     }
 
-    /// A named mark that every process can see, and that ends with the window.
-    pub fn is_marked(self, mark: PCWSTR) -> bool {
-        // SAFETY: marks are string constants.
-        !unsafe { GetPropW(self.raw(), mark) }.0.is_null()
+    /// A named number that every process can see, and that ends with the window.
+    pub fn property(self, name: PCWSTR) -> Option<usize> {
+        // SAFETY: names are string constants.
+        Some(unsafe { GetPropW(self.raw(), name) }.0 as usize).filter(|&value| value != 0)
     }
 
-    pub fn set_mark(self, mark: PCWSTR, marked: bool) -> windows::core::Result<()> {
-        // SAFETY: marks are string constants, and the stored value is never used as a handle.
+    pub fn set_property(self, name: PCWSTR, value: Option<usize>) -> windows::core::Result<()> {
+        // SAFETY: names are string constants, and the stored value is never used as a handle.
         unsafe {
-            if marked {
-                SetPropW(self.raw(), mark, Some(self.raw().into()))
-            } else {
-                RemovePropW(self.raw(), mark).map(drop)
+            match value {
+                Some(value) => SetPropW(self.raw(), name, Some(HANDLE(value as _))),
+                None => RemovePropW(self.raw(), name).map(drop),
             }
         }
+    }
+
+    /// Waits for the window's application, with no deadline.
+    pub fn set_enabled(self, enabled: bool) {
+        // SAFETY: takes no pointers. The result is the state before.
+        let _ = unsafe { EnableWindow(self.raw(), enabled) };
     }
 
     /// Queues a change of place or stacking, which activates nothing.

@@ -10,6 +10,7 @@ mod process;
 mod pump;
 mod record;
 mod remote;
+mod shape;
 
 pub use dpi::{DpiContext, Monitor, become_dpi_aware};
 pub use folder::FolderWatch;
@@ -23,6 +24,7 @@ pub use pump::{OwnWindow, Pump};
 pub use record::Layout;
 pub use record::{CAPACITY, Field};
 pub use remote::{Argument, Remote, Reply};
+pub use shape::Shape;
 
 /// The text before the first null.
 pub fn until_null(units: &[u16]) -> String {

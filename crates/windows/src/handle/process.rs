@@ -34,6 +34,10 @@ impl Process {
         Self::open(pid, PROCESS_SYNCHRONIZE).ok()
     }
 
+    pub fn is_running(pid: u32) -> bool {
+        Self::inspect(pid).is_some_and(|process| process.exit_status().is_none())
+    }
+
     /// # Safety
     /// `raw` is an open process handle that nobody else closes.
     pub unsafe fn from_raw(raw: HANDLE) -> Self {

@@ -1,13 +1,14 @@
 //! Threads and windows of our own, for what Windows delivers only through a message loop.
 
+use std::os::windows::io::AsRawHandle;
 use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
 
 use quiethand_model::{ErrorKind, Result};
-use windows::Win32::Foundation::{HWND, LPARAM, LRESULT, WPARAM};
+use windows::Win32::Foundation::{HANDLE, HWND, LPARAM, LRESULT, WPARAM};
 use windows::Win32::Graphics::Gdi::HBRUSH;
 use windows::Win32::System::LibraryLoader::GetModuleHandleW;
-use windows::Win32::System::Threading::GetCurrentThreadId;
+use windows::Win32::System::Threading::{GetCurrentThreadId, SetThreadPriority, THREAD_PRIORITY_TIME_CRITICAL};
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::{PCWSTR, w};
 
@@ -47,6 +48,15 @@ impl Pump {
         });
         let ended = |_| Err(ErrorKind::System.because("a message loop ended as it started"));
         Ok(Self { thread: started.recv().unwrap_or_else(ended)?, running: Some(running) })
+    }
+
+    /// For a loop that races another process.
+    pub fn urgent(self) -> Self {
+        if let Some(running) = &self.running {
+            // SAFETY: the handle is the thread's, and open.
+            let _ = unsafe { SetThreadPriority(HANDLE(running.as_raw_handle()), THREAD_PRIORITY_TIME_CRITICAL) };
+        }
+        self
     }
 
     pub fn post(&self, message: u32, wparam: usize, lparam: isize) {

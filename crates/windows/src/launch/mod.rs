@@ -9,7 +9,7 @@ use quiethand_model::{App, Deadline, ErrorKind, LaunchOptions, Launched, Launche
 use windows::core::init_sta;
 
 use crate::error::Attempt;
-use crate::{session, worker};
+use crate::{session, shield, worker};
 
 pub struct Shell;
 
@@ -32,6 +32,7 @@ impl Launcher for Shell {
             return Err(ErrorKind::Unsupported.because("Windows has no private display; launch it without `private`"));
         }
         session::check()?;
+        shield::expect_window(None);
         let (app, args) = (app.clone(), options.args.clone());
         let launch = in_apartment(deadline, move || start::app(&app, &args)).map_err(|error| match error.kind {
             // The abandoned call goes on, so trying again could start it twice.

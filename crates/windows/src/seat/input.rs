@@ -11,7 +11,8 @@ use super::presence;
 use crate::error::{self, Attempt};
 use crate::handle::Hwnd;
 use crate::keys::{self, Stroke};
-use crate::{foreground, pointer};
+use crate::shield::veil;
+use crate::{foreground, pointer, worker};
 
 /// Marks our own input: "qhnd".
 pub(super) const TAG: u32 = 0x7168_6E64;
@@ -151,6 +152,11 @@ impl RealInput for Injector {
         if hwnd.is_minimized() {
             hwnd.show(SW_RESTORE).trying_to("restore the window")?;
         }
+        let pid = window.pid;
+        worker::within(deadline, move || {
+            veil::lift_all(pid);
+            Ok(())
+        })?;
         foreground::take(hwnd, deadline)
     }
 

@@ -88,7 +88,8 @@ pub struct Keyboard {
 
 impl Keyboard {
     pub fn of(root: Hwnd, deadline: Deadline) -> Result<Self> {
-        if focus::within(root).is_none() {
+        // Tk may have given the focus up although its thread has not.
+        if !(focus::is_in_front(root) && focus::within(root).is_some()) {
             root.send(WM_SETFOCUS, 0, 0, deadline)?;
         }
         Ok(Self { root, deadline })

@@ -23,7 +23,7 @@ use self::memory::Memory;
 use self::rows::{Row, Rows};
 use self::widget::{Options, Widget};
 use crate::handle::Hwnd;
-use crate::{error, keys, pointer, quirks};
+use crate::{error, keys, pointer, quirks, shield};
 
 /// The address of a widget's window, and one of its rows.
 #[derive(Clone, Copy)]
@@ -184,6 +184,8 @@ pub fn deliver(request: Request) -> Result<Option<Delivery>> {
     let root = Hwnd::from(window);
     root.probe(deadline)?;
     if is_menu {
+        // Inside a menu's command, Tk shows a dialog as a main window before it gives it an owner.
+        shield::expect_window(Some(window.pid));
         // A command runs in an application that has the focus, and may put a dialog in front of one that has not.
         return Keyboard::of(root, deadline).map(|_| None);
     }

@@ -17,6 +17,7 @@ use super::tree::Branch;
 use super::{Uia, items, meaning, registry};
 use crate::handle::{Hwnd, post_all};
 use crate::quirks::{self, Mouse, Toolkit};
+use crate::shield::Fence;
 use crate::{error, sent, worker};
 
 /// A call that takes longer has probably opened a dialog, and is left to finish on its own.
@@ -91,12 +92,16 @@ impl<'a> Actor<'a> {
         effect: Effect,
         call: impl FnOnce() -> Result<()> + Send + 'static,
     ) -> Delivery {
-        let answer = worker::within(Deadline::after(PATIENCE), move || Ok(call()));
+        let to_fence = self.toolkit.activates.then(|| Hwnd::from(self.request.window)).filter(|_| Fence::prepare());
+        let answer = worker::within(Deadline::after(PATIENCE), move || {
+            let _fence = to_fence.and_then(Fence::around);
+            Ok(call())
+        });
         if !answer.as_ref().is_err_and(|error| error.kind == ErrorKind::Unavailable) {
             sent::note(technique);
         }
         match answer {
-            Ok(Ok(())) if effect == Effect::Settled => Delivery::Handled(technique),
+            Ok(Ok(())) if effect == Effect::Settled && !self.toolkit.answers_early => Delivery::Handled(technique),
             Ok(Ok(())) => Delivery::Sent(technique),
             Ok(Err(error)) => Delivery::MaybeSent(technique, error),
             Err(error) if error.kind == ErrorKind::NotResponding => Delivery::Sent(technique),

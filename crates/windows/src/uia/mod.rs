@@ -1,7 +1,6 @@
 //! Whatever is no standard control, read and driven through UI Automation.
 //!
-//! Nothing here loads UI Automation until a window turns out to have a provider. Nothing disables
-//! or restyles a window against activation, so nothing is left to undo if we are killed.
+//! Nothing here loads UI Automation until a window turns out to have a provider.
 
 mod actions;
 mod captured;

@@ -22,6 +22,8 @@ pub struct Desk {
 pub enum Intrusion {
     Focus,
     Stacking,
+    /// Windows showed an application's menu or drop-down list.
+    Menu,
     Cursor,
     Clipboard,
     KeyboardGrab,

@@ -16,6 +16,14 @@ pub struct Layer {
     pub window: Window,
     pub area: Area,
     pub mapped: bool,
+    /// No window manager has it: a menu or the like.
+    pub unmanaged: bool,
+}
+
+impl Layer {
+    fn new(window: Window, area: Area) -> Self {
+        Self { window, area, mapped: false, unmanaged: false }
+    }
 }
 
 fn area(x: i16, y: i16, width: u16, height: u16) -> Area {
@@ -26,8 +34,9 @@ impl Stacking {
     pub fn read(connection: &impl Connection, root: Window) -> Result<Self> {
         let layer = |window| {
             let place = connection.get_geometry(window).ok()?.reply().ok()?;
-            let mapped = connection.get_window_attributes(window).ok()?.reply().ok()?.map_state != MapState::UNMAPPED;
-            Some(Layer { window, area: area(place.x, place.y, place.width, place.height), mapped })
+            let attributes = connection.get_window_attributes(window).ok()?.reply().ok()?;
+            let (mapped, unmanaged) = (attributes.map_state != MapState::UNMAPPED, attributes.override_redirect);
+            Some(Layer { window, area: area(place.x, place.y, place.width, place.height), mapped, unmanaged })
         };
         Ok(Self(connection.query_tree(root)?.reply()?.children.into_iter().filter_map(layer).collect()))
     }
@@ -36,19 +45,17 @@ impl Stacking {
         match *event {
             Event::CreateNotify(it) => {
                 self.remove(it.window);
-                self.0.push(Layer { window: it.window, area: area(it.x, it.y, it.width, it.height), mapped: false });
+                self.0.push(Layer::new(it.window, area(it.x, it.y, it.width, it.height)));
             }
             Event::ReparentNotify(it) => {
                 self.remove(it.window);
-                self.0.extend((it.parent == root).then(|| Layer {
-                    window: it.window,
-                    area: area(it.x, it.y, 1, 1),
-                    mapped: false,
-                }));
+                self.0.extend((it.parent == root).then(|| Layer::new(it.window, area(it.x, it.y, 1, 1))));
             }
             Event::DestroyNotify(it) => _ = self.remove(it.window),
-            Event::MapNotify(it) => self.set_mapped(it.window, true),
-            Event::UnmapNotify(it) => self.set_mapped(it.window, false),
+            Event::MapNotify(it) => {
+                self.change(it.window, |layer| Layer { mapped: true, unmanaged: it.override_redirect, ..layer })
+            }
+            Event::UnmapNotify(it) => self.change(it.window, |layer| Layer { mapped: false, ..layer }),
             Event::ConfigureNotify(it) => {
                 if let Some(layer) = self.remove(it.window) {
                     let index = self.index_of(it.above_sibling).map_or(0, |below| below + 1);
@@ -78,9 +85,9 @@ impl Stacking {
         self.index_of(window).map(|index| self.0.remove(index))
     }
 
-    fn set_mapped(&mut self, window: Window, mapped: bool) {
+    fn change(&mut self, window: Window, change: impl FnOnce(Layer) -> Layer) {
         if let Some(index) = self.index_of(window) {
-            self.0[index].mapped = mapped;
+            self.0[index] = change(self.0[index]);
         }
     }
 }

@@ -38,6 +38,7 @@ impl WindowsCover {
             disturbance.seen.extend(match (event.event.as_str(), event.value.as_str()) {
                 ("foreground", "false") => Some(Intrusion::Focus),
                 ("top", "false") => Some(Intrusion::Stacking),
+                ("menu", _) => Some(Intrusion::Menu),
                 ("cursor", _) => Some(Intrusion::Cursor),
                 ("clipboard", _) => Some(Intrusion::Clipboard),
                 ("input", _) => Some(Intrusion::Input),

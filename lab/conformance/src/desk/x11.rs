@@ -3,11 +3,13 @@
 use anyhow::{Context, Result};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
+
+use x11rb::protocol::shape::{ConnectionExt as _, SK};
 use x11rb::protocol::xfixes::{ConnectionExt as _, SelectionEventMask};
 use x11rb::protocol::xproto::{
     Atom, AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, CreateWindowAux, EventMask,
-    KEY_PRESS_EVENT, KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT, MapState, NotifyDetail, NotifyMode, PropMode, Window,
-    WindowClass,
+    KEY_PRESS_EVENT, KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT, MapState, NotifyDetail, NotifyMode, PropMode, Rectangle,
+    Window, WindowClass,
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::rust_connection::RustConnection;
@@ -49,6 +51,8 @@ pub struct X11 {
     frame: Window,
     stacking: Stacking,
     grabbed: bool,
+    /// Wine may tell X a menu's shape a moment after it maps the menu, so there Windows judges its first moments.
+    is_under_wine: bool,
 }
 
 /// A window as the X server has it.
@@ -65,13 +69,26 @@ pub struct Placement {
     pub level: usize,
 }
 
+/// Wine shows a region of one pixel as up to eight.
+fn is_dot(area: &Rectangle) -> bool {
+    area.width <= 8 && area.height <= 1
+}
+
 impl X11 {
     /// Takes the window of this title as the cover, or makes one.
     pub(super) fn watch(title: Option<&str>) -> Result<Self> {
         let (connection, screen) = x11rb::connect(None).context("no X display; use `cargo xtask lab run`")?;
         let (root, atoms) = (connection.setup().roots[screen].root, Atoms::new(&connection)?.reply()?);
-        let mut x11 =
-            Self { connection, root, atoms, cover: NONE, frame: NONE, stacking: Stacking::default(), grabbed: false };
+        let mut x11 = Self {
+            connection,
+            root,
+            atoms,
+            cover: NONE,
+            frame: NONE,
+            stacking: Stacking::default(),
+            grabbed: false,
+            is_under_wine: title.is_some(),
+        };
         if title.is_none() {
             x11.make_cover(screen)?;
         }
@@ -162,8 +179,9 @@ impl X11 {
         let mut disturbance = Disturbance::default();
         while let Some(event) = self.connection.poll_for_event()? {
             self.stacking.apply(&event, self.root);
+
             disturbance.seen.extend(self.intrusion(&event));
-            disturbance.seen.extend(self.above_cover().next().map(|_| Intrusion::Stacking));
+            disturbance.seen.extend(self.is_covered().then_some(Intrusion::Stacking));
         }
         let lasting = [
             (focus != self.cover, Intrusion::Focus),
@@ -193,9 +211,20 @@ impl X11 {
         }
     }
 
-    /// As of the last look at the disturbance.
+    fn is_covered(&self) -> bool {
+        self.stacking.above(self.frame).any(|layer| !(self.is_under_wine && layer.unmanaged))
+    }
+
+    /// As of the last look at the disturbance, without what is shaped to a dot.
     pub fn above_cover(&self) -> impl Iterator<Item = Area> {
-        self.stacking.above(self.frame).map(|layer| layer.area)
+        let is_a_dot = |window| {
+            let shape = self.connection.shape_get_rectangles(window, SK::BOUNDING).ok()?.reply().ok()?;
+            Some(shape.rectangles.len() <= 1 && shape.rectangles.iter().all(is_dot))
+        };
+        self.stacking
+            .above(self.frame)
+            .filter(move |layer| is_a_dot(layer.window) != Some(true))
+            .map(|layer| layer.area)
     }
 
     fn cursor(&self) -> Result<(i16, i16)> {

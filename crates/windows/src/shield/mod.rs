@@ -1,5 +1,12 @@
 //! Gives the person back their focus and their top window when an application takes them.
 
+mod fence;
+mod lifeline;
+mod lookout;
+mod notes;
+mod pin;
+pub mod veil;
+
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -7,6 +14,11 @@ use parking_lot::Mutex;
 use quiethand_model::{Result, Shield, Waker, WindowKind};
 use windows::Win32::UI::WindowsAndMessaging::*;
 
+pub use self::fence::Fence;
+pub use self::lifeline::{keep_if_asked, undo_orphans};
+use self::lookout::Lookout;
+pub use self::lookout::expect_menu;
+pub use self::pin::expect_window;
 use crate::handle::{Hwnd, Pump};
 use crate::{events, foreground, inventory, seat};
 
@@ -34,21 +46,36 @@ impl Turn {
 
 /// Every foreground window since the shield was made, the person's own first.
 #[derive(Default)]
-struct History(Vec<Turn>);
+struct History {
+    turns: Vec<Turn>,
+    /// Announced, but not in front by the time that we looked.
+    unconfirmed: Option<Turn>,
+}
 
 impl History {
+    /// A window that only became its own thread's active one may be announced too. One that had the foreground and
+    /// lost it again is followed by the window that has it now.
+    fn announce(&mut self, turn: Turn, front: Option<Hwnd>) {
+        let earlier = self.unconfirmed.replace(turn);
+        if front == Some(turn.hwnd) {
+            self.unconfirmed = None;
+            self.note(earlier.filter(|_| self.turns.last().is_some_and(|last| last.hwnd == turn.hwnd)));
+            self.note(Some(turn));
+        }
+    }
+
     fn note(&mut self, turn: Option<Turn>) {
-        let last = self.0.last().copied();
+        let last = self.turns.last().copied();
         let turn = turn.filter(|turn| last.is_none_or(|last| last.hwnd != turn.hwnd));
         // Only a panel that the person opened during the step leads anywhere.
-        let follows_panel = self.0.len() > 1 && last.is_some_and(|last| last.shell && last.chosen);
-        self.0.extend(turn.map(|turn| Turn { chosen: turn.chosen || follows_panel, ..turn }));
+        let follows_panel = self.turns.len() > 1 && last.is_some_and(|last| last.shell && last.chosen);
+        self.turns.extend(turn.map(|turn| Turn { chosen: turn.chosen || follows_panel, ..turn }));
     }
 
     /// The person's window, and whether one of `pids` ever took the foreground from them.
     fn judge(&self, pids: &[u32]) -> (Option<Turn>, bool) {
-        let (mut theirs, mut taken) = (self.0.first().copied(), false);
-        for &turn in self.0.iter().skip(1) {
+        let (mut theirs, mut taken) = (self.turns.first().copied(), false);
+        for &turn in self.turns.iter().skip(1) {
             // An application in which the person works may move between its own windows.
             if turn.chosen || !pids.contains(&turn.pid) || theirs.is_some_and(|theirs| theirs.pid == turn.pid) {
                 theirs = Some(turn);
@@ -63,21 +90,25 @@ impl History {
 pub struct FocusShield {
     history: Arc<Mutex<History>>,
     above_at_first: Vec<Hwnd>,
+    lookouts: Vec<Lookout>,
+
     restacked: bool,
     _events: Pump,
 }
 
 impl FocusShield {
     pub fn raise(waker: Waker) -> Result<Self> {
-        const KINDS: &[RangeInclusive<u32>] =
-            &[EVENT_SYSTEM_FOREGROUND..=EVENT_SYSTEM_FOREGROUND, EVENT_OBJECT_DESTROY..=EVENT_OBJECT_REORDER];
+        const KINDS: &[RangeInclusive<u32>] = &[
+            EVENT_SYSTEM_FOREGROUND..=EVENT_SYSTEM_FOREGROUND,
+            EVENT_OBJECT_SHOW..=EVENT_OBJECT_REORDER,
+            EVENT_OBJECT_CLOAKED..=EVENT_OBJECT_UNCLOAKED,
+        ];
         let first = Turn::now();
-        let history = Arc::new(Mutex::new(History(Vec::from_iter(first))));
+        let history = Arc::new(Mutex::new(History { turns: Vec::from_iter(first), unconfirmed: None }));
         let shared = history.clone();
         let events = events::listen(0, KINDS, move |event| {
-            if event.kind == EVENT_SYSTEM_FOREGROUND {
-                // It may have lost the foreground again by now.
-                shared.lock().note(event.hwnd.map(Turn::to));
+            if let Some(hwnd) = event.hwnd.filter(|_| event.kind == EVENT_SYSTEM_FOREGROUND) {
+                shared.lock().announce(Turn::to(hwnd), Hwnd::foreground());
             }
             // A restacking is reported of the desktop's client area.
             if (event.object == OBJID_WINDOW || event.kind == EVENT_OBJECT_REORDER)
@@ -87,11 +118,21 @@ impl FocusShield {
             }
         })?;
         let above_at_first = first.map(|first| above(first.hwnd)).unwrap_or_default();
-        Ok(Self { history, above_at_first, restacked: false, _events: events })
+        Ok(Self { history, above_at_first, lookouts: Vec::new(), restacked: false, _events: events })
+    }
+
+    /// Not over the application that the person is in, whose menus are theirs.
+    fn veil(&mut self, pids: &[u32]) {
+        self.restacked |= self.lookouts.iter().any(Lookout::was_seen);
+        self.lookouts.retain(|lookout| pids.contains(&lookout.pid()));
+        for &pid in pids {
+            if self.lookouts.iter().all(|lookout| lookout.pid() != pid) {
+                self.lookouts.extend(Lookout::on(pid).ok());
+            }
+        }
     }
 
     fn lower(&mut self, theirs: Hwnd, pids: &[u32]) {
-        // Nothing can go behind the desktop.
         if theirs.is_minimized() || inventory::shell_kind(theirs).is_some() {
             return;
         }
@@ -99,8 +140,8 @@ impl FocusShield {
             |hwnd: &Hwnd| !self.above_at_first.contains(hwnd) && pids.contains(&inventory::application_pid(*hwnd));
         let risen: Vec<_> = above(theirs).into_iter().filter(has_risen).collect();
         self.restacked |= !risen.is_empty();
-        // A menu must stay on top, and what goes behind a topmost window would become topmost.
-        let can_lower = |hwnd: &Hwnd| ![*hwnd, theirs].iter().any(|either| either.has_extended_style(WS_EX_TOPMOST));
+        // A menu must stay on top.
+        let can_lower = |hwnd: &Hwnd| !hwnd.has_extended_style(WS_EX_TOPMOST) && can_go_behind(theirs);
         // Each goes directly behind theirs, so the last one ends up in front.
         for hwnd in risen.into_iter().rev().filter(can_lower) {
             hwnd.reposition(Some(theirs.raw()), None).ok();
@@ -108,12 +149,24 @@ impl FocusShield {
     }
 }
 
+/// What goes behind a topmost window becomes topmost, and nothing can go behind the desktop.
+fn can_go_behind(hwnd: Hwnd) -> bool {
+    !hwnd.has_extended_style(WS_EX_TOPMOST) && inventory::shell_kind(hwnd).is_none()
+}
+
 fn above(hwnd: Hwnd) -> Vec<Hwnd> {
     Hwnd::top_level()
         .into_iter()
         .take_while(|&other| other != hwnd)
         .filter(|other| other.is_visible() && !other.is_minimized() && !other.is_cloaked() && !other.rect().is_empty())
+        .filter(|&other| !veil::is_veiled(other))
         .collect()
+}
+
+impl Drop for FocusShield {
+    fn drop(&mut self) {
+        pin::let_go_of_all_but(None);
+    }
 }
 
 impl Shield for FocusShield {
@@ -122,12 +175,15 @@ impl Shield for FocusShield {
             let mut history = self.history.lock();
             history.note(Turn::now());
             // A Store frame comes to the front before its application has moved in.
-            for turn in history.0.iter_mut().filter(|turn| turn.hwnd.exists()) {
+            for turn in history.turns.iter_mut().filter(|turn| turn.hwnd.exists()) {
                 turn.pid = inventory::application_pid(turn.hwnd);
             }
-            (history.0.last().copied(), history.judge(pids))
+            (history.turns.last().copied(), history.judge(pids))
         };
-        if let Some(theirs) = theirs.filter(|theirs| theirs.hwnd.is_visible() && !pids.contains(&theirs.pid)) {
+        pin::let_go_of_all_but(theirs.map(|theirs| theirs.hwnd));
+        let is_theirs = theirs.is_some_and(|theirs| pids.contains(&theirs.pid));
+        self.veil(if is_theirs { &[] } else { pids });
+        if let Some(theirs) = theirs.filter(|theirs| theirs.hwnd.is_visible() && !is_theirs) {
             // A window that took the foreground may also leave it to nobody.
             if front.is_some_and(|front| pids.contains(&front.pid)) || (taken && Hwnd::foreground().is_none()) {
                 foreground::request(theirs.hwnd);
@@ -152,6 +208,16 @@ mod tests {
         }
         let (theirs, taken) = history.judge(&[TARGET]);
         (theirs.map(|theirs| theirs.pid), taken)
+    }
+
+    #[test]
+    fn an_announcement_is_a_theft_only_if_the_foreground_has_moved() {
+        let [theirs, target] = [1, TARGET].map(|pid| Turn { hwnd: Hwnd(pid), pid, chosen: false, shell: false });
+        let mut history = History { turns: vec![theirs], unconfirmed: None };
+        history.announce(target, Some(theirs.hwnd));
+        assert!(!history.judge(&[TARGET]).1);
+        history.announce(theirs, Some(theirs.hwnd));
+        assert!(history.judge(&[TARGET]).1);
     }
 
     #[test]

@@ -1,0 +1,65 @@
+//! Undoes the changes to windows that this process leaves behind, however it ends.
+//!
+//! A keeper process waits for our end, and reads the windows' notes. If it is killed with us, the next run reads them.
+
+use std::io::{self, Read};
+use std::os::windows::process::CommandExt;
+use std::process::{ChildStdin, Command, ExitCode, Stdio};
+use std::sync::{Once, OnceLock};
+use std::{env, thread};
+
+use windows::Win32::System::Threading::{CREATE_BREAKAWAY_FROM_JOB, DETACHED_PROCESS};
+
+use super::notes::{Change, Note};
+use super::{fence, pin, veil};
+use crate::handle::{self, Hwnd, Process};
+
+const JOB: &str = "keep-lifeline";
+
+/// Starts the keeper, once. Gives whether there is one.
+pub fn attach() -> bool {
+    /// The pipe whose closing tells the keeper that we have ended.
+    static LIFELINE: OnceLock<Option<ChildStdin>> = OnceLock::new();
+    LIFELINE.get_or_init(start_keeper).is_some()
+}
+
+fn start_keeper() -> Option<ChildStdin> {
+    let mut command = Command::new(env::current_exe().ok()?);
+    command.args([JOB, &std::process::id().to_string()]).current_dir(env::var_os("SystemRoot")?);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    // Our client may keep us in a job that ends its processes with it, and may forbid leaving it.
+    let tries = [DETACHED_PROCESS | CREATE_BREAKAWAY_FROM_JOB, DETACHED_PROCESS];
+    tries.into_iter().find_map(|flags| command.creation_flags(flags.0).spawn().ok())?.stdin
+}
+
+/// Call first in `main`. If this process was started as a keeper, does that job and gives the exit code.
+pub fn keep_if_asked() -> Option<ExitCode> {
+    let mut arguments = env::args_os().skip(1);
+    arguments.next().filter(|job| job == JOB)?;
+    let ended: u32 = arguments.next()?.to_str()?.parse().ok()?;
+    handle::become_dpi_aware();
+    io::stdin().read_to_end(&mut Vec::new()).ok();
+    for undoing in undo_left_by(|owner| owner == ended) {
+        undoing.join().ok();
+    }
+    Some(ExitCode::SUCCESS)
+}
+
+/// Looks once in a process's life.
+pub fn undo_orphans() {
+    static LOOKED: Once = Once::new();
+    LOOKED.call_once(|| drop(undo_left_by(|owner| !Process::is_running(owner))));
+}
+
+/// Each on a thread of its own, since it waits for its window's application.
+fn undo_left_by(has_ended: impl Fn(u32) -> bool) -> Vec<thread::JoinHandle<()>> {
+    let noted = Hwnd::top_level().into_iter().filter_map(|hwnd| Some((hwnd, Note::on(hwnd)?)));
+    let undo = |(hwnd, note): (Hwnd, Note)| {
+        thread::spawn(move || match note.change {
+            Change::Veil => veil::tend(hwnd, note),
+            Change::Fence => fence::open(hwnd, note),
+            Change::Pin => pin::release(hwnd, note),
+        })
+    };
+    noted.filter(|(_, note)| has_ended(note.owner)).map(undo).collect()
+}

@@ -1,0 +1,55 @@
+//! Keeps the person's window on top while a main window appears, which would land above all others.
+
+use parking_lot::Mutex;
+use windows::Win32::UI::WindowsAndMessaging::{HWND_NOTOPMOST, HWND_TOPMOST};
+
+use super::notes::{Change, Note};
+use super::{above, can_go_behind, lifeline};
+use crate::handle::{Hwnd, Monitor};
+use crate::inventory;
+
+static PINNED: Mutex<Option<Hwnd>> = Mutex::new(None);
+
+/// Call before what shows a main window. The pin lasts until a shield ends, or the person turns to another window.
+pub fn expect_window(of_process: Option<u32>) {
+    let mut pinned = PINNED.lock();
+    let theirs = Hwnd::foreground().filter(|&front| pinned.is_none() && Some(front.pid()) != of_process);
+    if let Some(theirs) = theirs.filter(|&theirs| is_unnoticeable(theirs) && lifeline::attach())
+        && Note::ours(Change::Pin).put(theirs).is_some()
+    {
+        *pinned = Some(theirs);
+        theirs.reposition(Some(HWND_TOPMOST), None).ok();
+        theirs.let_run(1);
+    }
+}
+
+/// Whether pinning it changes nothing that the person sees, and undoing that nothing else.
+fn is_unnoticeable(theirs: Hwnd) -> bool {
+    // The windows that it owns, or that own it, would lose their own topmost state with it.
+    let is_affected = |other: Hwnd| {
+        other.owner() == Some(theirs)
+            || (other.frame().intersection(theirs.frame()).is_some() && inventory::shell_kind(other).is_none())
+    };
+    let fills_the_screen = theirs.frame() == Monitor::of(theirs).display().bounds;
+    can_go_behind(theirs)
+        && theirs.owner().is_none()
+        && !fills_the_screen
+        && !above(theirs).into_iter().any(is_affected)
+}
+
+pub(super) fn let_go_of_all_but(theirs: Option<Hwnd>) {
+    if let Some(pinned) = PINNED.lock().take_if(|pinned| Some(*pinned) != theirs) {
+        release(pinned, Note::ours(Change::Pin));
+    }
+}
+
+pub(super) fn release(pinned: Hwnd, note: Note) {
+    note.settle(pinned, || {
+        pinned.reposition(Some(HWND_NOTOPMOST), None).ok();
+        // That leaves it above a window that the person has turned to meanwhile.
+        if let Some(front) = Hwnd::foreground().filter(|&front| front != pinned && can_go_behind(front)) {
+            pinned.reposition(Some(front.raw()), None).ok();
+        }
+        pinned.let_run(1);
+    });
+}
