@@ -43,6 +43,8 @@ bitflags::bitflags! {
         const DEFAULT = 1 << 12;
         /// A combo box, cell or row that takes typed text.
         const EDITABLE = 1 << 13;
+        /// It may be checked or selected without saying so.
+        const UNTOLD = 1 << 14;
     }
 }
 

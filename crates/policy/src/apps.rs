@@ -97,5 +97,13 @@ pub(crate) fn is_among(window: &Window, names: &AppGlobs) -> bool {
 /// An application id such as `org.keepassxc.KeePassXC` is also known by its last part.
 fn is_named(name: &str, names: &AppGlobs) -> bool {
     let last_part = name.splitn(3, '.').nth(2).and_then(|rest| rest.rsplit('.').next());
-    names.matches(name) || last_part.is_some_and(|part| names.matches(part))
+    // A Store id is `Maker.Product_publisher!App`.
+    let store_parts = name.split_once('!').map(|(family, app)| [family.split('_').next().unwrap_or(family), app]);
+    let product = store_parts.and_then(|[package, _]| package.rsplit('.').next());
+    [name]
+        .into_iter()
+        .chain(last_part)
+        .chain(store_parts.into_iter().flatten())
+        .chain(product)
+        .any(|part| names.matches(part))
 }

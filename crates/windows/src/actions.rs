@@ -1,6 +1,7 @@
 //! Chooses the route for an action on an element that is read by messages.
 
 use quiethand_model::{Action, Delivery, ErrorKind, Key as KeyboardKey, NamedKey, Point, Request, Result, States};
+use windows::Win32::UI::WindowsAndMessaging::ES_MULTILINE;
 
 use crate::controls::{Control, Kind, button, edit};
 use crate::handle::Hwnd;
@@ -88,9 +89,10 @@ fn on_control(control: &Control, point: Option<Point>, action: &Action) -> Resul
             {
                 return Ok(delivery);
             }
-            // The wheel would change its value.
+            // The wheel would change its value. A one-line edit passes it on to the box around it.
+            let is_line = control.kind.is_edit() && !hwnd.has_style(ES_MULTILINE as u32);
             if matches!(action, Action::Scroll(..))
-                && matches!(control.kind, Kind::ComboBox | Kind::UpDown | Kind::Trackbar)
+                && (is_line || matches!(control.kind, Kind::ComboBox | Kind::UpDown | Kind::Trackbar))
             {
                 return Err(error::unsupported("scrolling a control whose value the wheel changes; use set or select"));
             }

@@ -1,10 +1,10 @@
 //! Changes to a window as a whole, each queued so that no application can hold us.
 
-use quiethand_model::{Arrangement, Deadline, Delivery, Rect, Result, Window};
+use quiethand_model::{Arrangement, Deadline, Delivery, ErrorKind, Rect, Result, Window};
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use crate::error::Attempt;
-use crate::handle::{Hwnd, Process, post_all};
+use crate::handle::{HANDLER_PATIENCE, Hwnd, Process, post_all};
 use crate::inventory::HIDDEN_MARK;
 use crate::shield;
 
@@ -28,11 +28,14 @@ pub fn deliver(window: &Window, arrangement: Arrangement, deadline: Deadline) ->
         Arrangement::Hide => hwnd.set_property(HIDDEN_MARK, Some(1)).and_then(|()| show(SW_HIDE)),
         // The mark stays, so that the window is listed while it is on its way.
         Arrangement::Unhide => hwnd.reveal().map(|()| "SetWindowPos"),
+        Arrangement::Bottom if hwnd.has_extended_style(WS_EX_TOPMOST) => {
+            return Err(
+                ErrorKind::Denied.because("the window is always on top, and would lose that; minimize it instead")
+            );
+        }
         Arrangement::Bottom => hwnd.reposition(Some(HWND_BOTTOM), None).map(|()| "SetWindowPos"),
         Arrangement::Place(frame) => {
-            if (window.maximized || window.minimized) && show(SW_SHOWNOACTIVATE).is_ok() {
-                hwnd.let_run(2);
-            }
+            restore_fully(hwnd, deadline)?;
             hwnd.reposition(None, Some(with_borders(frame, hwnd.frame(), hwnd.rect()))).map(|()| "SetWindowPos")
         }
     };
@@ -42,6 +45,17 @@ pub fn deliver(window: &Window, arrangement: Arrangement, deadline: Deadline) ->
         hwnd.set_property(HIDDEN_MARK, None).ok();
     }
     Ok(Delivery::Sent(technique))
+}
+
+/// One that was minimized while it was maximized comes back maximized at first.
+fn restore_fully(hwnd: Hwnd, deadline: Deadline) -> Result<()> {
+    let state = || (hwnd.is_minimized(), hwnd.is_maximized());
+    let patience = deadline.min(Deadline::after(HANDLER_PATIENCE));
+    for before in std::iter::repeat_with(state).take(2).take_while(|&state| state != (false, false)) {
+        hwnd.show(SW_SHOWNOACTIVATE).trying_to("restore the window")?;
+        while (!hwnd.let_run(2) || state() == before) && !patience.has_passed() {}
+    }
+    Ok(())
 }
 
 /// The window rectangle that shows as `wanted`, given how the present two differ.

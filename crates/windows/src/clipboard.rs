@@ -11,7 +11,7 @@ use windows::Win32::System::Ole::CF_UNICODETEXT;
 use windows::core::{PCWSTR, w};
 
 use crate::error::{self, Attempt};
-use crate::handle::{OwnWindow, null_terminated, until_null};
+use crate::handle::{Hwnd, OwnWindow, null_terminated, until_null};
 use crate::worker;
 
 const TEXT: u32 = CF_UNICODETEXT.0 as u32;
@@ -28,6 +28,13 @@ struct Open {
 
 impl Open {
     fn by(deadline: Deadline) -> Result<Self> {
+        // While we waited for a frozen program with the clipboard open, the person could neither copy nor paste.
+        // SAFETY: takes no arguments.
+        if let Some(holder) = unsafe { GetClipboardOwner() }.ok().and_then(Hwnd::new)
+            && holder.probe(deadline).is_err_and(|error| error.kind == ErrorKind::NotResponding)
+        {
+            return Err(ErrorKind::NotResponding.because("the program that last copied is not responding; try again"));
+        }
         let owner = OwnWindow::message_only()?;
         // SAFETY: takes no pointers. Windows has no way to wait for another program to close it.
         while unsafe { OpenClipboard(Some(owner.raw())) }.is_err() {
@@ -104,7 +111,8 @@ pub fn read(deadline: Deadline) -> Result<Option<String>> {
         if clipboard.is_secret() {
             return Err(ErrorKind::Denied.because("the clipboard holds something that its owner marked as secret"));
         }
-        Ok(clipboard.units(TEXT).map(|units| until_null(&units).replace("\r\n", "\n")))
+        let units = clipboard.has(TEXT).then(|| clipboard.units(TEXT).ok_or_else(|| error::last("read the clipboard")));
+        Ok(units.transpose()?.map(|units| until_null(&units).replace("\r\n", "\n")))
     })
 }
 
@@ -112,6 +120,9 @@ pub fn write(text: &str, deadline: Deadline) -> Result<()> {
     let units = null_terminated(&text.replace("\r\n", "\n").replace('\n', "\r\n"));
     worker::within(deadline, move || {
         let clipboard = Open::by(deadline)?;
+        if deadline.has_passed() {
+            return Err(error::not_responding());
+        }
         clipboard.clear()?;
         clipboard.put(TEXT, &units)
     })

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use quiethand_model::{
     Action, Content, Deadline, Delivery, Element, ElementKey, Held, Hits, Picture, Request, Result, Role, States, Tree,
-    Waker, Window, limits,
+    Waker, Window, WindowKind, limits,
 };
 
 use crate::controls::{Control, edit};
@@ -109,9 +109,12 @@ impl Content for Contents {
 
     fn deliver(&self, request: Request) -> Delivery {
         let by_messages = || actions::deliver(request, request.element.and_then(|element| Key::parse(&element.key)));
+        if request.window.kind == WindowKind::ShellPanel {
+            return Delivery::NotSent(error::unsupported("Start and the shell's other panels"));
+        }
         keys::let_go(request.window.pid);
         if opens_a_menu(request) {
-            shield::expect_menu(request.window.pid);
+            shield::expect_menu(request.window);
         }
         sent::accounted(|| {
             let by_toolkit = tk::deliver(request).transpose().or_else(|| self.uia.deliver(request).transpose());
@@ -126,6 +129,7 @@ impl Content for Contents {
     }
 
     fn capture(&self, window: &Window, deadline: Deadline) -> Result<Picture> {
+        shield::give_pixels_back(window.into());
         capture::window(window, deadline)
     }
 }

@@ -6,6 +6,15 @@ use windows::Win32::Foundation::{
     ERROR_MENU_ITEM_NOT_FOUND, ERROR_NOT_ENOUGH_QUOTA, ERROR_PATH_NOT_FOUND, ERROR_TIMEOUT, WIN32_ERROR,
 };
 
+pub fn changed_meanwhile() -> Error {
+    ErrorKind::System.because("a list changed while it was read; look again")
+}
+
+/// Toolkits differ in which state follows the mixed one.
+pub fn mixed() -> Error {
+    ErrorKind::Denied.because("the box is partly checked, and could go either way; click it, and see what it becomes")
+}
+
 pub fn gone() -> Error {
     ErrorKind::Gone.because("the window or control no longer exists; look again")
 }

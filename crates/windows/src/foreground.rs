@@ -12,9 +12,10 @@ use crate::seat;
 
 /// Asks once. The change itself may come a little later.
 pub fn request(hwnd: Hwnd) -> bool {
+    // This comes first, since a refused request flashes the window's taskbar button.
+    seat::send_nothing().ok();
     // SAFETY: takes no pointers.
-    let ask = || unsafe { SetForegroundWindow(hwnd.raw()) }.as_bool();
-    ask() || (seat::send_nothing().is_ok() && ask())
+    unsafe { SetForegroundWindow(hwnd.raw()) }.as_bool()
 }
 
 /// Waits until it is in front and on top.

@@ -47,7 +47,7 @@ impl Inventory {
     pub fn windows(&self) -> Vec<Window> {
         let front = Hwnd::foreground();
         let mut all = Hwnd::top_level();
-        // Start and its like lie in a band of their own, which the enumeration leaves out.
+        // Start and its like lie in a band of their own, which the enumeration may leave out.
         if let Some(front) = front.filter(|front| !all.contains(front)) {
             all.insert(0, front);
         }

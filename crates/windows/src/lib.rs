@@ -42,6 +42,7 @@ mod worker;
 use std::sync::Arc;
 
 use quiethand_model::Backend;
+use windows::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SetErrorMode};
 
 pub use self::shield::keep_if_asked;
 pub use self::streams::keep_streams_from_children;
@@ -54,6 +55,8 @@ pub fn is_elevated() -> bool {
 
 pub fn backend() -> Backend {
     handle::become_dpi_aware();
+    // SAFETY: takes no pointers. Otherwise a drive that is not ready would show the person a message box.
+    unsafe { SetErrorMode(SEM_FAILCRITICALERRORS) };
     Backend {
         system: Arc::new(system::Desktop::default()),
         content: Arc::new(content::Contents::default()),

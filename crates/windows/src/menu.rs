@@ -6,7 +6,7 @@
 use quiethand_model::{Action, Deadline, Delivery, Element, Error, ErrorKind, NamedKey, Result, Role, States, Window};
 use windows::Win32::UI::WindowsAndMessaging::*;
 
-use crate::handle::{Hmenu, Hwnd, MenuItem, post_all};
+use crate::handle::{HANDLER_PATIENCE, Hmenu, Hwnd, MenuItem, post_all};
 use crate::key::Key;
 use crate::{caption, error, keys, quirks, tk};
 
@@ -27,13 +27,12 @@ struct Level {
     out_of_reach: bool,
     owner: Hwnd,
     announced: Vec<Hmenu>,
-    deadline: Deadline,
 }
 
 impl Drop for Level {
     fn drop(&mut self) {
         for menu in self.announced.iter().rev() {
-            self.owner.send(WM_UNINITMENUPOPUP, menu.bits() as usize, 0, self.deadline).ok();
+            self.owner.send(WM_UNINITMENUPOPUP, menu.bits() as usize, 0, Deadline::after(HANDLER_PATIENCE)).ok();
         }
     }
 }
@@ -72,7 +71,7 @@ impl<'a> Menu<'a> {
         if !path.is_empty() && !self.is_popup() {
             owner.send(WM_INITMENU, self.root.bits() as usize, 0, deadline)?;
         }
-        let mut level = Level { menu: self.root, out_of_reach: false, owner, announced: Vec::new(), deadline };
+        let mut level = Level { menu: self.root, out_of_reach: false, owner, announced: Vec::new() };
         for &position in path {
             let item = level.menu.item(position)?;
             level.menu = item.submenu.ok_or_else(error::gone)?;

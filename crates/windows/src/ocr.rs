@@ -31,9 +31,10 @@ fn engine(language: Option<&HSTRING>) -> windows::core::Result<OcrEngine> {
 
 fn read(engine: &OcrEngine, picture: &Picture) -> windows::core::Result<Vec<TextLine>> {
     let step = picture.width.max(picture.height).div_ceil(OcrEngine::MaxImageDimension()?).max(1);
+    let [width, height] = [picture.width, picture.height].map(|length| length.div_ceil(step));
+    let (pixels, [width, height]) = padded(&sampled_bgra(picture, step), width, height);
     let writer = DataWriter::new()?;
-    writer.WriteBytes(&sampled_bgra(picture, step))?;
-    let [width, height] = [picture.width, picture.height].map(|length| length.div_ceil(step) as i32);
+    writer.WriteBytes(&pixels)?;
     let bitmap =
         SoftwareBitmap::CreateCopyFromBuffer(&writer.DetachBuffer()?, BitmapPixelFormat::Bgra8, width, height)?;
     let found = engine.RecognizeAsync(&bitmap)?.join()?;
@@ -60,6 +61,17 @@ fn turned(area: Rect, degrees: f64, picture: &Picture) -> Rect {
     let x = f64::from(area.center().x) - f64::from(picture.width) / 2.0;
     let y = f64::from(area.center().y) - f64::from(picture.height) / 2.0;
     area.moved_by((x * cosine - y * sine - x).round() as i32, (x * sine + y * cosine - y).round() as i32)
+}
+
+/// The engine finds nothing in a picture that is only a line high, so its last row and column are repeated.
+fn padded(bgra: &[u8], width: u32, height: u32) -> (Vec<u8>, [i32; 2]) {
+    const SMALLEST: u32 = 64;
+    let (pixels, [wide, high]) = (bgra.as_chunks::<4>().0, [width, height].map(|length| length.max(SMALLEST)));
+    let at = |x: u32, y: u32| {
+        pixels.get((y.min(height.saturating_sub(1)) * width + x.min(width.saturating_sub(1))) as usize)
+    };
+    let all = (0..high).flat_map(|y| (0..wide).flat_map(move |x| at(x, y).copied().unwrap_or_default()));
+    (all.collect(), [wide as i32, high as i32])
 }
 
 /// Every `step`th pixel of every `step`th row.
@@ -109,6 +121,12 @@ mod tests {
             (Picture { width: 100, height: 100, rgb: Vec::new() }, Rect { x: 88, y: 48, width: 4, height: 4 });
         assert_eq!(turned(right, 0.0, &picture), right);
         assert_eq!(turned(right, 90.0, &picture), Rect { x: 48, y: 88, ..right });
+    }
+
+    #[test]
+    fn a_small_picture_is_continued_to_the_right_and_below() {
+        let (pixels, size) = padded(&[[1; 4], [2; 4]].concat(), 2, 1);
+        assert_eq!((size, pixels.len(), pixels[0], pixels.last()), ([64, 64], 64 * 64 * 4, 1, Some(&2)));
     }
 
     #[test]

@@ -6,6 +6,8 @@ pub const WIN32: &str = "Win32";
 pub const WINFORMS: &str = "WinForms";
 pub const WPF: &str = "WPF";
 pub const UWP: &str = "UWP";
+/// The framework id of both UWP and WinUI.
+pub const XAML: &str = "XAML";
 pub const QT: &str = "Qt";
 pub const TK: &str = "Tk";
 pub const CHROMIUM: &str = "Chromium";
@@ -13,6 +15,7 @@ pub const GECKO: &str = "Gecko";
 
 pub const TK_FRAME_CLASS: &str = "TkTopLevel";
 pub const MENU_CLASS: &str = "#32768";
+pub const COMBO_LIST_CLASS: &str = "ComboLBox";
 pub const DIALOG_CLASS: &str = "#32770";
 pub const STORE_FRAME_CLASS: &str = "ApplicationFrameWindow";
 pub const STORE_CORE_CLASS: &str = "Windows.UI.Core.CoreWindow";
@@ -59,7 +62,7 @@ const PLAIN: Toolkit = Toolkit {
     answers_early: false,
 };
 const MODERN: Toolkit = Toolkit { publishes: true, publishes_only_shown: true, ..PLAIN };
-const XAML: Toolkit = Toolkit { mouse: Mouse::Ignored, takes_keys: false, activates: true, ..MODERN };
+const STORE: Toolkit = Toolkit { mouse: Mouse::Ignored, takes_keys: false, activates: true, ..MODERN };
 
 const TOOLKITS: &[Toolkit] = &[
     // An Invoke that opens a dialog stalls every later call to the application.
@@ -72,8 +75,8 @@ const TOOLKITS: &[Toolkit] = &[
         ..PLAIN
     },
     Toolkit { name: WPF, classes: &["HwndWrapper["], mouse: Mouse::Captured, commits_on_leaving: true, ..MODERN },
-    Toolkit { name: UWP, classes: &[STORE_FRAME_CLASS, STORE_CORE_CLASS, "Windows.UI.Composition.", "Xaml_"], ..XAML },
-    Toolkit { name: "WinUI", classes: &["WinUIDesktopWin32WindowClass", "Microsoft.UI.Content."], ..XAML },
+    Toolkit { name: UWP, classes: &[STORE_FRAME_CLASS, STORE_CORE_CLASS, "Windows.UI.Composition.", "Xaml_"], ..STORE },
+    Toolkit { name: "WinUI", classes: &["WinUIDesktopWin32WindowClass", "Microsoft.UI.Content."], ..STORE },
     // Select leaves the current row where it was, and Invoke leaves a menu open.
     Toolkit { name: QT, classes: &["Qt5", "Qt6"], publishes: true, prefers_messages: true, ..PLAIN },
     Toolkit { name: TK, classes: &[TK_FRAME_CLASS, "TkChild"], ..PLAIN },
@@ -96,8 +99,18 @@ pub fn is_popup(class: &str) -> bool {
 /// Top-level windows that are no part of any task.
 pub fn is_decoration(class: &str) -> bool {
     // A combo box's open list is read as part of the box. A ghost stands in for a frozen window.
-    ["SysShadow", "Ghost", "ComboLBox", "Auto-Suggest Dropdown", "QuiethandIndicator"].contains(&class)
+    ["SysShadow", "Ghost", COMBO_LIST_CLASS, "Auto-Suggest Dropdown", "QuiethandIndicator"].contains(&class)
         || class.to_ascii_lowercase().contains("tooltip")
+}
+
+/// The Store application that a program in the Windows folder may only stand in for.
+pub fn store_id_behind(program: &str) -> Option<&'static str> {
+    program.eq_ignore_ascii_case("calc.exe").then_some("Microsoft.WindowsCalculator_8wekyb3d8bbwe!App")
+}
+
+/// Explorer exits with 1 once it has handed over to the shell.
+pub fn reports_failure_on_success(program: &str) -> bool {
+    program.eq_ignore_ascii_case("explorer.exe")
 }
 
 /// By class and, where applications use that class too, by program.

@@ -23,6 +23,17 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
+/// For real input and pictures of a display. Windows themselves can be used without one.
+pub fn check_display() -> Result<()> {
+    check()?;
+    if state().is_some_and(|state| state.SessionState == WTSDisconnected) {
+        return Err(
+            ErrorKind::Unavailable.because("the remote session is disconnected and has no display; connect to it")
+        );
+    }
+    Ok(())
+}
+
 fn read<T>(object: HANDLE, index: USER_OBJECT_INFORMATION_INDEX, mut value: T) -> Option<T> {
     // SAFETY: the call is given the size of `value`, which is plain data.
     unsafe { GetUserObjectInformationW(object, index, Some((&raw mut value).cast()), size_of::<T>() as u32, None) }
@@ -55,17 +66,17 @@ fn desktop_name(desktop: HDESK) -> Option<String> {
 
 /// The lock screen's picture is shown on the ordinary desktop.
 fn is_locked() -> bool {
+    state().is_some_and(|state| state.SessionFlags == WTS_SESSIONSTATE_LOCK as i32)
+}
+
+fn state() -> Option<WTSINFOEX_LEVEL1_W> {
     let (mut buffer, mut size) = (PWSTR::null(), 0);
     // SAFETY: on success the buffer holds `size` bytes, is read only if that is a whole WTSINFOEXW
     // of level 1, and is ours to free.
     unsafe {
-        if WTSQuerySessionInformationW(None, WTS_CURRENT_SESSION, WTSSessionInfoEx, &mut buffer, &mut size).is_err() {
-            return false;
-        }
+        WTSQuerySessionInformationW(None, WTS_CURRENT_SESSION, WTSSessionInfoEx, &mut buffer, &mut size).ok()?;
         let info = (size as usize >= size_of::<WTSINFOEXW>()).then(|| buffer.0.cast::<WTSINFOEXW>().read_unaligned());
         WTSFreeMemory(buffer.0.cast());
-        info.is_some_and(|info| {
-            info.Level == 1 && info.Data.WTSInfoExLevel1.SessionFlags == WTS_SESSIONSTATE_LOCK as i32
-        })
+        info.filter(|info| info.Level == 1).map(|info| info.Data.WTSInfoExLevel1)
     }
 }

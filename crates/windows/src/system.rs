@@ -39,7 +39,7 @@ impl System for Desktop {
     }
 
     fn capture_display(&self, display: &Display) -> Result<Picture> {
-        session::check()?;
+        session::check_display()?;
         capture::display(display)
     }
 

@@ -17,15 +17,12 @@ pub const WIN32: Fixture = Fixture {
     environment: &[],
     lab: "Wine; menus through the shim",
     limits: &[
-        Limit {
-            kind: ShowsPopup,
-            tasks: "context_menu right_click_item",
-            reason: "A context menu exists only while it is open, above every other window.",
-        },
+        Limit { tasks: "context_menu right_click_item menu_between_commands", ..OPEN_MENUS },
         Limit {
             kind: TakesForeground,
             tasks: "launch minimized_window_is_captured minimize_and_restore maximize_and_restore hide_and_unhide",
-            reason: "Wine has no foreground lock, and the X window manager activates each main window that appears.",
+            reason: "Wine ignores the show state that a program is started with, and the X window manager activates each \
+                main window that appears.",
         },
     ],
 };
@@ -33,8 +30,8 @@ pub const WIN32: Fixture = Fixture {
 const OPEN_MENUS: Limit = Limit {
     kind: ShowsPopup,
     tasks: "menu_item submenu_item check_menu_item disabled_menu_item menu_opens_a_dialog \
-        context_menu right_click_item",
-    reason: "A menu's items exist only while it is open, above every other window.",
+        context_menu right_click_item menu_between_commands",
+    reason: "A new menu is put out of sight between its creation and its showing, which is a race.",
 };
 
 const NEW_WINDOWS: Limit = Limit {
@@ -76,7 +73,7 @@ const QT_ON_WINDOWS: Fixture = Fixture {
     program: || windows_python("qt_form.py"),
     environment: &[],
     limits: &[
-        Limit { tasks: "combo_box", reason: "An option can be selected only while its list is open.", ..OPEN_MENUS },
+        Limit { tasks: "combo_box", ..OPEN_MENUS },
         OPEN_MENUS,
         NEW_WINDOWS,
         Limit {
@@ -93,7 +90,7 @@ const TK: Fixture = Fixture {
     toolkit: "Tk",
     program: || windows_python("tk_form.py"),
     limits: &[
-        Limit { tasks: "context_menu right_click_item", ..OPEN_MENUS },
+        Limit { tasks: "context_menu right_click_item menu_between_commands", ..OPEN_MENUS },
         NEW_WINDOWS,
         Limit { kind: NoRoute, tasks: "combo_box", reason: "Tk forces a combo box's list to the front." },
         Limit {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::desk::Intrusion;
 use crate::fixture::{LimitKind, TITLE_MARKER};
-use crate::{Answer, Desk, Disturbance, Event, Fixture, Form, Outcome, Platform, Product, Reply, Server};
+use crate::{Answer, Desk, Disturbance, Event, Fixture, Form, Outcome, Platform, Product, Reply, Server, wait_until};
 
 /// The content of the form's password field.
 const PASSWORD: &str = "hunter2-marker";
@@ -212,7 +212,7 @@ impl<'a> Run<'a> {
     pub fn witness(&mut self, said: &str) -> Result<()> {
         writeln!(self.transcript, "{said:.3000}")?;
         ensure!(!said.contains(PASSWORD), "the password is in the reply");
-        self.watch(said.contains("foreground taken"))
+        self.watch(said.contains("foreground taken") || said.contains(r#""foreground_taken":true"#))
     }
 
     fn watch(&mut self, admitted: bool) -> Result<()> {
@@ -265,6 +265,7 @@ impl<'a> Run<'a> {
     /// What must hold after every task.
     pub fn conclude(&mut self) -> Result<()> {
         self.watch(false)?;
+        wait_until("every window to be as it was", || Ok(!self.desk.has_changed_windows()?))?;
 
         for file in self.product.own_files()? {
             let content = fs::read(&file).unwrap_or_default();

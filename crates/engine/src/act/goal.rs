@@ -330,13 +330,15 @@ impl Reading {
     }
 }
 
-/// `None` if the element cannot have that state, since "not checked" would then hold for ever.
+/// `None` if the element cannot have that state or does not tell it, since "not checked" would then hold for ever.
 pub fn state_of(view: Option<&View>, element: &Element, state: States) -> Option<bool> {
     let checkable =
         element.is(States::CHECKABLE) || matches!(element.role, Role::CheckBox | Role::Radio | Role::MenuItem);
     let expandable = element.is(States::EXPANDABLE) || element.role == Role::ComboBox;
     let inside = view.map_or(&[][..], |view| view.inside(element));
+    let is_told = element.states.intersects(States::CHECKED | States::SELECTED) || !element.is(States::UNTOLD);
     match state {
+        States::CHECKED | States::SELECTED if !is_told => None,
         States::SELECTED if element.role == Role::Radio => Some(element.is(States::CHECKED)),
         _ if element.is(state) => Some(true),
         States::FOCUSED => Some(inside.iter().any(|part| part.is(States::FOCUSED))),

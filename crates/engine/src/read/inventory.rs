@@ -81,6 +81,7 @@ impl Inventory {
             &|window| match window.kind {
                 WindowKind::Taskbar => lower == "taskbar",
                 WindowKind::Desktop => lower == "desktop",
+                WindowKind::ShellPanel => lower == window.title.to_lowercase(),
                 _ => false,
             },
             &|window| is_ordinary(window) && (pid == Some(window.pid) || window.title.to_lowercase() == lower),

@@ -51,6 +51,9 @@ fn a_launch_is_bound_to_its_own_window_and_not_to_one_that_opens_meanwhile() {
     rig.world().after(900, open(400, desk::PID + 1));
     let reply = rig.call("launch", json!({ "app": "stub" }));
     assert_eq!((outcomes(&reply), &reply.json["window"]["id"]), (vec!["verified"], &json!(400)));
+    let again = rig.call("launch", json!({ "app": "stub" }));
+    assert_eq!((outcomes(&again), &again.json["window"]["id"]), (vec!["changed"], &json!(400)));
+    rig.world().close(WindowId(400));
     assert_eq!(outcomes(&rig.call("launch", json!({ "app": "silent" }))), ["unknown"]);
 }
 

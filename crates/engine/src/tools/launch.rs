@@ -22,6 +22,8 @@ use crate::watch::{Progress, QUIET_AFTER_WINDOWS, Watch};
 const TIME_TO_APPEAR: Duration = Duration::from_secs(20);
 /// After a launcher has exited, for the process that it handed over to.
 const TIME_TO_HAND_OVER: Duration = Duration::from_secs(5);
+/// For an application that is running, before the window that it has is taken for the launch's.
+const TIME_TO_ADD_A_WINDOW: Duration = Duration::from_secs(2);
 const TIME_TO_PUBLISH: Duration = Duration::from_secs(3);
 const TIME_TO_QUIT: Duration = Duration::from_secs(10);
 
@@ -45,6 +47,8 @@ enum Attribution {
     Started,
     SameProgram,
     Retitled,
+    /// An application that keeps to one window had it open already.
+    Running,
     Title,
     Coincidence,
 }
@@ -145,6 +149,9 @@ impl Launch<'_> {
             (Some((Attribution::Retitled, _)), _) => {
                 Outcome::Verified.because("the program's window now names the document")
             }
+            (Some((Attribution::Running, _)), _) => {
+                Outcome::Changed.because("the application was running, and opened no new window")
+            }
             (Some((Attribution::Title, _)), _) => Outcome::Changed.because("a window's title now names the document"),
             (Some((Attribution::Coincidence, _)), _) => {
                 Outcome::Changed.because("it is the only window that opened after the launcher exited")
@@ -196,10 +203,21 @@ impl Launch<'_> {
     ) -> Option<(Attribution, Window)> {
         let turn = self.turn;
         let (mut ended_at, mut appeared_at, mut lowered) = (None, None, Vec::new());
+        let started = turn.now();
         watch.until(TIME_TO_APPEAR, |watch| {
             let (now, ended) = (turn.inventory().unwrap_or_default(), launched.ended());
             let handed_over = ended.is_some() && turn.now() >= *ended_at.get_or_insert(turn.now()) + TIME_TO_HAND_OVER;
-            let Some((attribution, window)) = self.attribute(before, &now, launched, handed_over) else {
+            // It may bring an old window to the front, long before that is known to be all that it does.
+            now.0.iter().filter(|window| window.front && launched.owns(window.pid)).for_each(|it| watch.attend(it));
+            let running = || {
+                let mut old = now.0.iter().filter(|_| turn.now() >= started + TIME_TO_ADD_A_WINDOW);
+                Some((
+                    Attribution::Running,
+                    old.find(|it| is_ordinary(it) && before.get(it.id).is_some() && launched.owns(it.pid))?,
+                ))
+            };
+            let Some((attribution, window)) = self.attribute(before, &now, launched, handed_over).or_else(running)
+            else {
                 return (None, Progress::done_if(handed_over || ended.is_some_and(|status| status != 0)));
             };
             if attribution.is_sure() && before.get(window.id).is_none() && !lowered.contains(&window.id) {

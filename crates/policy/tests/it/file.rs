@@ -24,6 +24,7 @@ fn secrets_and_agents_are_blocked_by_process_or_class() {
         assert_eq!(POLICY.blocked(&window, &Caller::default()), expected, "{}", window.process);
     }
     assert_eq!(POLICY.blocked_program(r"C:\Apps\1Password.exe"), Some(Block::PasswordManager));
+    assert_eq!(POLICY.blocked_program("AgileBits.1Password_amwd9z03whsfe!App"), Some(Block::PasswordManager));
     assert!(POLICY.protects(&window("Explorer.EXE", "")) && !POLICY.protects(&window("notepad.exe", "")));
 }
 

@@ -46,7 +46,20 @@ impl Canvas {
         unsafe {
             SetStretchBltMode(self.context, if size.width == width { COLORONCOLOR } else { HALFTONE });
             let _ = SetBrushOrgEx(self.context, 0, 0, None);
-            StretchBlt(self.context, 0, 0, size.width, size.height, Some(source), x, y, width, height, SRCCOPY).ok()
+            StretchBlt(
+                self.context,
+                0,
+                0,
+                size.width,
+                size.height,
+                Some(source),
+                x,
+                y,
+                width,
+                height,
+                SRCCOPY | NOMIRRORBITMAP,
+            )
+            .ok()
         }
         .trying_to("copy the pixels")
     }

@@ -101,6 +101,11 @@ fn read(
     width: u32,
     height: u32,
 ) -> windows::core::Result<Picture> {
+    // Cut or padded by more than a border, the picture's positions would not be the window's.
+    let content = frame.ContentSize()?;
+    if content.Width.abs_diff(width as i32) > 2 || content.Height.abs_diff(height as i32) > 2 {
+        return Err(Error::new(E_FAIL, "the frame does not have the window's size"));
+    }
     let access: IDirect3DDxgiInterfaceAccess = frame.Surface()?.cast()?;
     let (mut shape, mut copy, mut mapped) =
         (D3D11_TEXTURE2D_DESC::default(), None, D3D11_MAPPED_SUBRESOURCE::default());

@@ -13,14 +13,18 @@ use crate::{error, inventory, worker};
 /// A picture of the window's visible frame.
 type Method = fn(Hwnd, Deadline) -> Result<Picture>;
 
-/// Each can report success and give black. Graphics capture may show a border, so it comes last, unless the window has
-/// no surface to copy.
-fn methods(hwnd: Hwnd) -> [Method; 3] {
-    if hwnd.has_extended_style(WS_EX_NOREDIRECTIONBITMAP) {
-        [gdi::print_window, graphics::capture, gdi::copy_surface]
-    } else {
-        [gdi::print_window, gdi::copy_surface, graphics::capture]
-    }
+/// Whether the pixels of a picture's client area are the window's.
+type Test = fn(&[[u8; 3]]) -> bool;
+
+/// Each can report success and give black, and a copied surface the mere background of what is drawn past GDI.
+/// Graphics capture may show a border, so it comes late, unless the window has no surface to copy.
+fn methods(hwnd: Hwnd) -> Vec<(Method, Test)> {
+    let is_lit: Test = |colours| colours.iter().any(|&colour| colour != [0; 3]);
+    let is_varied: Test = |colours| colours.len() > 1;
+    let copy =
+        (!hwnd.has_extended_style(WS_EX_NOREDIRECTIONBITMAP)).then_some((gdi::copy_surface as Method, is_varied));
+    let last: [(Method, Test); 2] = [(graphics::capture, is_lit), (gdi::copy_surface, is_lit)];
+    [(gdi::print_window as Method, is_lit)].into_iter().chain(copy).chain(last).collect()
 }
 
 pub fn window(window: &Window, deadline: Deadline) -> Result<Picture> {
@@ -41,19 +45,19 @@ pub fn window(window: &Window, deadline: Deadline) -> Result<Picture> {
         .intersection(frame)
         .unwrap_or(frame)
         .moved_by(-frame.x, -frame.y);
-    let attempts = methods(hwnd).into_iter().zip([2, 2, 1]).map(|(method, share)| {
-        let limit = Deadline::after(deadline.remaining() / share);
-        worker::within(limit, move || method(hwnd, limit))
+    let attempts = methods(hwnd).into_iter().map(|(method, test)| {
+        let limit = Deadline::after(deadline.remaining() / 2);
+        (worker::within(limit, move || method(hwnd, limit)), test)
     });
     first_with_content(attempts, client)
 }
 
-fn first_with_content(attempts: impl Iterator<Item = Result<Picture>>, client: Rect) -> Result<Picture> {
+fn first_with_content(attempts: impl Iterator<Item = (Result<Picture>, Test)>, client: Rect) -> Result<Picture> {
     let mut causes = Vec::new();
-    for attempt in attempts {
+    for (attempt, test) in attempts {
         match attempt {
-            Ok(picture) if has_content(&picture, client) => return Ok(picture),
-            Ok(_) => causes.push("the picture is all black".to_owned()),
+            Ok(picture) if test(&first_colours(&picture, client)) => return Ok(picture),
+            Ok(_) => causes.push("the picture is blank".to_owned()),
             Err(error) => causes.push(error.message),
         }
     }
@@ -62,14 +66,16 @@ fn first_with_content(attempts: impl Iterator<Item = Result<Picture>>, client: R
         .because(format!("the window cannot be captured: {}; read its elements instead", causes.join("; "))))
 }
 
-/// A frame around a black client area is a failure too.
-fn has_content(picture: &Picture, client: Rect) -> bool {
+/// Up to two different ones. A frame around a blank client area is a failure too.
+fn first_colours(picture: &Picture, client: Rect) -> Vec<[u8; 3]> {
     let rows = picture
         .rgb
         .chunks_exact(picture.width.max(1) as usize * 3)
         .skip(client.y as usize)
         .take(client.height as usize);
-    rows.flat_map(|row| row.iter().skip(client.x as usize * 3).take(client.width as usize * 3)).any(|&byte| byte != 0)
+    let mut pixels = rows.flat_map(|row| row.as_chunks().0.iter().skip(client.x as usize).take(client.width as usize));
+    let first = pixels.next();
+    first.into_iter().chain(pixels.find(|&pixel| Some(pixel) != first)).copied().collect()
 }
 
 pub fn display(display: &Display) -> Result<Picture> {
@@ -85,9 +91,10 @@ mod tests {
         let client = Rect { x: 1, y: 1, width: 1, height: 1 };
         let picture =
             |centre| Ok(Picture { width: 3, height: 3, rgb: [&[9; 12][..], &[centre; 3], &[9; 12]].concat() });
-        let attempts = [picture(0), Err(error::not_responding()), picture(5)];
+        let is_lit = methods(Hwnd(0))[0].1;
+        let attempts = [picture(0), Err(error::not_responding()), picture(5)].map(|attempt| (attempt, is_lit));
         assert_eq!(first_with_content(attempts.iter().cloned(), client).map(|found| found.rgb[12]), Ok(5));
         let failure = first_with_content(attempts.into_iter().take(2), client).err().unwrap();
-        assert!(failure.message.contains("all black") && failure.message.contains("not responding"));
+        assert!(failure.message.contains("blank") && failure.message.contains("not responding"));
     }
 }

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use quiethand_model::{Action, Element, Rect, Result, Role, States};
-use windows::Win32::UI::Controls::{CBEIF_TEXT, CBEM_GETITEMW};
+use windows::Win32::UI::Controls::{CBEIF_TEXT, CBEM_GETITEMW, COMBOBOXINFO, GetComboBoxInfo};
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::list_box::Strings;
 use super::search::{self, Rows};
 use super::{Control, Family, Route};
 use crate::handle::{Field, Hwnd, post_all};
+use crate::{shield, worker};
 
 /// What an open list shows by default.
 const DROPPED_ROWS: u64 = 30;
@@ -57,6 +58,22 @@ impl Rows for Options<'_> {
     }
 }
 
+/// Its list is always shown.
+fn is_simple(control: &Control) -> bool {
+    control.style as i32 & CBS_DROPDOWNLIST == CBS_SIMPLE
+}
+
+/// The window in which its list drops down.
+fn list_of(control: &Control) -> Option<Hwnd> {
+    let hwnd = control.hwnd;
+    let ask = move || {
+        let mut info = COMBOBOXINFO { cbSize: size_of::<COMBOBOXINFO>() as u32, ..Default::default() };
+        // SAFETY: `info` gives its size.
+        Ok(unsafe { GetComboBoxInfo(hwnd.raw(), &mut info) }.ok().and_then(|()| Hwnd::new(info.hwndList)))
+    };
+    worker::within(control.deadline, ask).ok()?.filter(|list| list.parent().is_none())
+}
+
 fn is_open(control: &Control) -> Result<bool> {
     Ok(control.setting(CB_GETDROPPEDSTATE)? != 0)
 }
@@ -78,8 +95,7 @@ impl Family for ComboBox {
     }
 
     fn in_view(&self, control: &Control, count: u64) -> Result<Range<u64>> {
-        let always_open = control.style as i32 & CBS_DROPDOWNLIST == CBS_SIMPLE;
-        if !always_open && !is_open(control)? {
+        if !is_simple(control) && !is_open(control)? {
             return Ok(0..0);
         }
         let first = control.number(CB_GETTOPINDEX)?.unwrap_or(0);
@@ -107,6 +123,9 @@ impl Family for ComboBox {
             Action::Click => !is_open(control)?,
             _ => return Ok(None),
         };
+        if let Some(list) = open.then(|| list_of(control)).flatten() {
+            shield::expect_list(list);
+        }
         post_all("CB_SHOWDROPDOWN", [control.hwnd.message(CB_SHOWDROPDOWN, open.into(), 0)]).map(Some)
     }
 
@@ -114,11 +133,16 @@ impl Family for ComboBox {
         if !matches!(action, Action::Select | Action::Click) {
             return Ok(None);
         }
-        // Closing the list afterwards would cancel the choice.
-        let close = is_open(control)?.then(|| control.hwnd.message(CB_SHOWDROPDOWN, 0, 0));
         let choose = extension(control).unwrap_or(control.hwnd).message(CB_SETCURSEL, id as usize, 0);
-        let notify = [CBN_SELENDOK, CBN_SELCHANGE, CBN_CLOSEUP].map(|code| control.notification(code));
-        post_all("CBN_SELCHANGE", close.into_iter().chain([choose]).chain(notify)).map(Some)
+        let [accepted, changed, closed] =
+            [CBN_SELENDOK, CBN_SELCHANGE, CBN_CLOSEUP].map(|code| control.notification(code));
+        let messages = match (is_simple(control), is_open(control)?) {
+            (true, _) => vec![choose, accepted, changed],
+            // Closing sends `CBN_CLOSEUP`, on which applications take the choice, and may then cancel that.
+            (_, true) => vec![choose, control.hwnd.message(CB_SHOWDROPDOWN, 0, 0), choose, accepted, changed],
+            _ => vec![choose, accepted, changed, closed],
+        };
+        post_all("CBN_SELCHANGE", messages).map(Some)
     }
 }
 

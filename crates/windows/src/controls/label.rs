@@ -2,6 +2,7 @@
 
 use quiethand_model::{Action, Element, NamedKey, Result, Role};
 use windows::Win32::System::SystemServices::*;
+use windows::Win32::UI::Controls::{LWS_IGNORERETURN, LWS_NOPREFIX};
 use windows::Win32::UI::WindowsAndMessaging::{GW_CHILD, WS_CAPTION};
 
 use super::{Control, Family, Route};
@@ -32,13 +33,21 @@ impl Family for Link {
     fn describe(&self, control: &Control, element: &mut Element) -> Result<()> {
         let (text, links) = without_anchors(&control.caption()?);
         element.role = if links == 0 { Role::Text } else { Role::Link };
-        caption::apply(element, &text);
+        if control.has_style(LWS_NOPREFIX) {
+            element.name = text
+        } else {
+            caption::apply(element, &text)
+        }
         Ok(())
     }
 
     /// The centre of the control may lie on its plain text.
     fn act(&self, control: &Control, action: &Action) -> Route {
-        if *action != Action::Click || without_anchors(&control.caption()?).1 != 1 {
+        // With this style, Enter would go to the dialog's default button.
+        if *action != Action::Click
+            || control.has_style(LWS_IGNORERETURN)
+            || without_anchors(&control.caption()?).1 != 1
+        {
             return Ok(None);
         }
         keys::press_in(control.hwnd, NamedKey::Enter.into(), control.deadline).map(Some)

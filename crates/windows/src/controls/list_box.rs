@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use quiethand_model::{Action, Element, Rect, Result, Role, States};
+use quiethand_model::{Action, Element, ErrorKind, Rect, Result, Role, States};
 use windows::Win32::Foundation::RECT;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
@@ -29,14 +29,18 @@ impl Rows for Strings<'_> {
     }
 
     fn texts(&self, _column: u32, rows: &[u64]) -> Result<Vec<String>> {
-        /// For a text that grows between the two messages.
-        const SPARE: usize = 4096;
-        let control = self.control;
+        /// The message takes no size, and the text may have grown since its length was given. Pages that stay
+        /// untouched cost nothing.
+        const SPARE: usize = 1 << 20;
+        let (control, mut units) = (self.control, Vec::new());
         let read = |&row: &u64| {
             let length = if self.present { control.ask(self.length, row as usize, 0)? as i32 } else { 0 };
             let Ok(length @ 1..) = usize::try_from(length) else { return Ok(String::new()) };
-            let mut units = vec![0u16; length + SPARE];
-            // SAFETY: the buffer holds the length that the control has just given.
+            if units.len() < length + SPARE {
+                units = vec![0u16; length + 2 * SPARE];
+            }
+            units[0] = 0;
+            // SAFETY: the buffer holds far more than the length that the control has just given.
             unsafe {
                 control.hwnd.send_marshalled(self.text, row as usize, units.as_mut_ptr() as isize, control.deadline)
             }?;
@@ -112,6 +116,9 @@ impl Family for ListBox {
         let mut messages = match action {
             Action::ScrollIntoView => {
                 return post_all("LB_SETTOPINDEX", [hwnd.message(LB_SETTOPINDEX, row, 0)]).map(Some);
+            }
+            Action::Select if control.has_style(LBS_NOSEL) => {
+                return Err(ErrorKind::Denied.because("the rows of this list cannot be selected"));
             }
             Action::Select if adds => vec![hwnd.message(LB_SETSEL, 1, row as isize)],
             Action::Select if control.has_style(LBS_EXTENDEDSEL) => {

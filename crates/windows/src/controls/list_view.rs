@@ -8,6 +8,7 @@ use windows::Win32::UI::Controls::*;
 use super::search::{self, Rows};
 use super::{Control, Family, Route, stacked};
 use crate::handle::{Argument, Field, Hwnd, Reply, post_all};
+use crate::{error, sent};
 
 /// Up to this many icons are all listed, since they may lie in any order.
 const FEW_ICONS: u64 = 300;
@@ -25,7 +26,8 @@ fn item(row: u64, column: u32, state: u32, state_mask: u32) -> [Field; 7] {
 }
 
 fn cells(control: &Control, column: u32, rows: &[u64]) -> Result<Vec<Reply>> {
-    control.exchange(LVM_GETITEMTEXTW, rows, |row| (row as usize, item(row, column, 0, 0)))
+    // Virtual lists do not support `LVM_GETITEMTEXT`.
+    control.exchange(LVM_GETITEMW, rows, |row| (0, item(row, column, 0, 0)))
 }
 
 fn view(control: &Control) -> Result<u32> {
@@ -119,6 +121,9 @@ impl Family for ListView {
         let others = (1..columns).map(|column| cells(control, column, ids)).collect::<Result<Vec<_>>>()?;
         let firsts = control.exchange(LVM_GETITEMW, ids, |row| (0, item(row, 0, 0, u32::MAX)))?;
         for (index, (part, first)) in parts.iter_mut().zip(firsts).enumerate() {
+            if first.result as i32 == 0 {
+                return Err(error::changed_meanwhile());
+            }
             let others = others.iter().map(|column| &column[index]);
             if columns > 1 {
                 let texts: Vec<_> = others.clone().map(|cell| cell.text.as_str()).collect();
@@ -131,7 +136,9 @@ impl Family for ListView {
             part.name = first.text;
             part.states.set(States::SELECTED, state & LVIS_SELECTED.0 != 0);
             part.states.set(States::CHECKABLE, checkable);
-            part.states.set(States::CHECKED, checkable && state & LVIS_STATEIMAGEMASK.0 == CHECKED);
+            let image = if checkable { state & LVIS_STATEIMAGEMASK.0 } else { 0 };
+            part.states.set(States::CHECKED, image == CHECKED);
+            part.states.set(States::MIXED, image > CHECKED);
         }
         Ok(parts)
     }
@@ -149,11 +156,13 @@ impl Family for ListView {
             Action::ScrollIntoView => return post_all("LVM_ENSUREVISIBLE", [reveal]).map(Some),
             Action::Select => {
                 // A click moves the mark too, and many applications take it for the row.
+                sent::note("LVM_SETITEMSTATE");
                 control.ask(LVM_SETSELECTIONMARK, 0, row as isize)?;
                 let current = LVIS_SELECTED.0 | LVIS_FOCUSED.0;
                 vec![change(ALL_ROWS, 0, LVIS_SELECTED.0), change(row, current, current)]
             }
-            Action::SetChecked(checked) if has_check_boxes(control)? => {
+            // A virtual list keeps only the selection and the focus.
+            Action::SetChecked(checked) if has_check_boxes(control)? && !control.has_style(LVS_OWNERDATA) => {
                 vec![change(row, if checked { CHECKED } else { UNCHECKED }, LVIS_STATEIMAGEMASK.0)]
             }
             _ => return Ok(None),

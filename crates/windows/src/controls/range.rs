@@ -7,6 +7,7 @@ use windows::Win32::UI::Controls::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::{Control, Family, Route};
+use crate::error;
 use crate::handle::{Posted, pack, post_all};
 
 /// Missing from the bindings: `WM_USER`.
@@ -29,7 +30,8 @@ fn parse(text: &str, range: RangeInclusive<i32>) -> Result<i32> {
 /// What the parent hears when the user lets go of the thumb at `position`.
 fn dragged_to(control: &Control, vertical: bool, position: i32) -> [Posted; 3] {
     let message = if vertical { WM_VSCROLL } else { WM_HSCROLL };
-    [SB_THUMBTRACK, SB_THUMBPOSITION, SB_ENDSCROLL].map(|code| control.to_parent(message, pack(code.0, position)))
+    [(SB_THUMBTRACK, position), (SB_THUMBPOSITION, position), (SB_ENDSCROLL, 0)]
+        .map(|(code, position)| control.to_parent(message, pack(code.0, position)))
 }
 
 pub struct Trackbar;
@@ -42,6 +44,9 @@ impl Family for Trackbar {
 
     fn act(&self, control: &Control, action: &Action) -> Route {
         let Action::SetValue(text) = action else { return Ok(None) };
+        if control.has_style(TBS_NOTIFYBEFOREMOVE) {
+            return Err(error::unsupported("setting a slider that asks its application before each move; use keys"));
+        }
         let position = parse(text, control.get(TBM_GETRANGEMIN)?..=control.get(TBM_GETRANGEMAX)?)?;
         let set = control.hwnd.message(TBM_SETPOS, 1, position as isize);
         post_all("TBM_SETPOS", [set].into_iter().chain(dragged_to(control, control.has_style(TBS_VERT), position)))
@@ -72,6 +77,7 @@ impl Family for UpDown {
     }
 }
 
+/// It cannot be set: applications take the position of a drag from the control, where no message can put it.
 pub struct ScrollBar;
 
 impl Family for ScrollBar {
@@ -81,13 +87,6 @@ impl Family for ScrollBar {
             describe(element, Role::ScrollBar, control.get(SBM_GETPOS)?);
         }
         Ok(())
-    }
-
-    /// The application moves the thumb itself. The message has 16 bits for the position.
-    fn act(&self, control: &Control, action: &Action) -> Route {
-        let Action::SetValue(text) = action else { return Ok(None) };
-        let position = parse(text, 0..=u16::MAX.into())?;
-        post_all("SB_THUMBPOSITION", dragged_to(control, control.has_style(SBS_VERT), position)).map(Some)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Status bars.
 
-use quiethand_model::{Element, Result, Role};
+use quiethand_model::{Element, Result, Role, States};
 use windows::Win32::UI::Controls::{SB_GETPARTS, SB_GETRECT, SB_GETTEXTW, SB_ISSIMPLE};
 
 use super::{Control, Family};
@@ -20,9 +20,11 @@ impl Family for StatusBar {
     fn parts(&self, control: &Control, ids: &[u64]) -> Result<Vec<Element>> {
         let parts = control.place_parts(Role::Text, ids, control.rects(SB_GETRECT, ids, |part| (part as usize, 0))?);
         let texts = control.exchange(SB_GETTEXTW, ids, |part| (part as usize, []))?;
-        // Leading tabs only align the text.
-        let named =
-            parts.into_iter().zip(texts).map(|(part, reply)| Element { name: reply.text.trim().to_owned(), ..part });
+        let named = parts.into_iter().zip(texts).map(|(mut part, reply)| {
+            part.states.set(States::TRUNCATED, reply.truncated);
+            // Leading tabs only align the text.
+            Element { name: reply.text.trim().to_owned(), ..part }
+        });
         Ok(named.collect())
     }
 }

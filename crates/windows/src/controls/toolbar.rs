@@ -37,15 +37,17 @@ fn tool(toolbar: Hwnd, command: u64) -> [Field; 11] {
     ]
 }
 
-/// A button with only a picture is named by its tooltip, or by the menu item with the same command.
+/// A caption from the toolbar's pool of strings takes a message of its own. A button with only a picture is named by
+/// its tooltip, or by the menu item with the same command.
 fn borrowed_names(control: &Control, commands: &[u64]) -> Result<Vec<String>> {
-    let mut names = vec![String::new(); commands.len()];
-    if !commands.is_empty()
+    let captions = control.exchange(TB_GETBUTTONTEXTW, commands, |command| (command as usize, []))?;
+    let mut names: Vec<_> = captions.into_iter().map(|caption| caption.text).collect();
+    if names.iter().any(String::is_empty)
         && let Some(tooltip) = Hwnd::from_bits(control.ask(TB_GETTOOLTIPS, 0, 0)?)
     {
-        let argument = |command| (CAPACITY, tool(control.hwnd, command));
-        names =
-            control.exchange_with(tooltip, TTM_GETTEXTW, commands, argument)?.into_iter().map(|tip| tip.text).collect();
+        let tips = control
+            .exchange_with(tooltip, TTM_GETTEXTW, commands, |command| (CAPACITY, tool(control.hwnd, command)))?;
+        names.iter_mut().zip(tips).filter(|(name, _)| name.is_empty()).for_each(|(name, tip)| *name = tip.text);
     }
     // Separators have no command.
     for (name, &command) in names.iter_mut().zip(commands).filter(|(name, command)| name.is_empty() && **command != 0) {

@@ -6,7 +6,7 @@ use windows::Win32::UI::WindowsAndMessaging::WS_VSCROLL;
 
 use super::{Control, Family, MOST_SHOWN, Route};
 use crate::handle::{Field, Reply, post_all};
-use crate::keys;
+use crate::{error, keys};
 
 const CHECKED: u32 = 2 << 12;
 const STATE: usize = 2;
@@ -91,6 +91,9 @@ impl Family for TreeView {
         let mut parts = control.place_parts(Role::TreeItem, ids, rects);
         let has_check_boxes = control.has_style(TVS_CHECKBOXES);
         for (part, item) in parts.iter_mut().zip(read(control, ids)?) {
+            if item.result as i32 == 0 {
+                return Err(error::changed_meanwhile());
+            }
             let (state, has_children) = (item.fields[STATE] as u32, item.fields[CHILDREN] != 0);
             let image = if has_check_boxes { state & TVIS_STATEIMAGEMASK.0 } else { 0 };
             part.states.set(States::TRUNCATED, item.truncated);
@@ -100,6 +103,8 @@ impl Family for TreeView {
             part.states.set(States::EXPANDED, has_children && state & TVIS_EXPANDED.0 != 0);
             part.states.set(States::CHECKABLE, image != 0);
             part.states.set(States::CHECKED, image == CHECKED);
+            // Partial, dimmed and exclusion boxes follow.
+            part.states.set(States::MIXED, image > CHECKED);
         }
         Ok(parts)
     }
@@ -145,7 +150,9 @@ impl Family for TreeView {
         let select = to_item(TVM_SELECTITEM, TVGN_CARET);
         let expanded_before = || Result::Ok(read(control, &[id])?[0].fields[STATE] as u32 & TVIS_EXPANDEDONCE.0 != 0);
         let select_and_press = |key| {
-            post_all("TVM_SELECTITEM", [select])?;
+            // Selecting would expand it already, and the key then move on to a child.
+            let quietly = if control.has_style(TVS_SINGLEEXPAND) { TVSI_NOSINGLEEXPAND } else { 0 };
+            post_all("TVM_SELECTITEM", [to_item(TVM_SELECTITEM, TVGN_CARET | quietly)])?;
             press_on(control, id, key)
         };
         match *action {
@@ -157,6 +164,7 @@ impl Family for TreeView {
             }
             Action::SetExpanded(true) => select_and_press(NamedKey::Right),
             Action::SetExpanded(false) => select_and_press(NamedKey::Left),
+            Action::SetChecked(_) if control.part(id)?.is(States::MIXED) => Err(error::mixed()),
             Action::SetChecked(_) if control.has_style(TVS_CHECKBOXES) => select_and_press(NamedKey::Space),
             _ => return Ok(None),
         }

@@ -9,6 +9,7 @@ use windows::Win32::Graphics::Dwm::{
 };
 use windows::Win32::Graphics::Gdi::MapWindowPoints;
 use windows::Win32::System::Console::GetConsoleWindow;
+use windows::Win32::System::SystemServices::SS_NOTIFY;
 use windows::Win32::UI::Input::KeyboardAndMouse::EnableWindow;
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::{BOOL, PCWSTR};
@@ -76,14 +77,26 @@ impl Hwnd {
 
     /// Front to back.
     pub fn top_level() -> Vec<Self> {
-        extern "system" fn collect(raw: HWND, found: LPARAM) -> BOOL {
+        // SAFETY: the callback gets the pointer that it expects.
+        Self::collected(|callback, found| drop(unsafe { EnumWindows(callback, found) }))
+    }
+
+    /// Its top-level windows. Thread 0 has none.
+    pub fn of_thread(thread: u32) -> Vec<Self> {
+        // SAFETY: the callback gets the pointer that it expects.
+        Self::collected(|callback, found| {
+            _ = (thread != 0).then(|| unsafe { EnumThreadWindows(thread, callback, found) })
+        })
+    }
+
+    fn collected(enumerate: impl FnOnce(WNDENUMPROC, LPARAM)) -> Vec<Self> {
+        unsafe extern "system" fn collect(raw: HWND, found: LPARAM) -> BOOL {
             // SAFETY: `found` is the vector below, which outlives the enumeration.
             unsafe { &mut *(found.0 as *mut Vec<Hwnd>) }.extend(Hwnd::new(raw));
             true.into()
         }
         let mut found = Vec::new();
-        // SAFETY: the callback gets the pointer that it expects.
-        let _ = unsafe { EnumWindows(Some(collect), LPARAM(&raw mut found as isize)) };
+        enumerate(Some(collect), LPARAM(&raw mut found as isize));
         found
     }
 
@@ -171,7 +184,9 @@ impl Hwnd {
             return false;
         }
         let class = self.class();
-        let is_fleeting = || self.has_extended_style(WS_EX_TOPMOST) || self.has_class_style(CS_SAVEBITS);
+        let is_over_all = |style| self.has_extended_style(WS_EX_TOPMOST | style);
+        let is_fleeting =
+            || self.has_class_style(CS_SAVEBITS) || is_over_all(WS_EX_TOOLWINDOW) || is_over_all(WS_EX_NOACTIVATE);
         class == quirks::MENU_CLASS
             || quirks::is_popup(&class)
             || (!quirks::is_decoration(&class) && is_fleeting() && self.title().is_empty())
@@ -269,6 +284,13 @@ impl Hwnd {
         unsafe { SetWindowPos(self.raw(), after, x, y, width, height, flags) }
     }
 
+    /// Waits for the window's application, with no deadline.
+    pub fn move_now(self, to: Point) {
+        let flags = SWP_NOACTIVATE | SWP_NOZORDER | SWP_NOSIZE;
+        // SAFETY: takes no pointers.
+        let _ = unsafe { SetWindowPos(self.raw(), None, to.x, to.y, 0, 0, flags) };
+    }
+
     /// Queues showing it in its old place among the windows, which no show command does.
     pub fn reveal(self) -> windows::core::Result<()> {
         let flags = SWP_SHOWWINDOW | SWP_NOACTIVATE | SWP_NOZORDER | SWP_NOMOVE | SWP_NOSIZE | SWP_ASYNCWINDOWPOS;
@@ -353,7 +375,8 @@ impl Hwnd {
     fn may_frame_siblings(self) -> bool {
         let class = self.class().to_ascii_lowercase();
         let is_group = class.contains("button") && self.style() as i32 & BS_TYPEMASK == BS_GROUPBOX;
-        is_group || ["static", "tabcontrol", "groupbox"].iter().any(|part| class.contains(part))
+        let is_frame = class.contains("static") && !self.has_style(SS_NOTIFY.0);
+        is_group || is_frame || ["tabcontrol", "groupbox"].iter().any(|part| class.contains(part))
     }
 
     fn compositor_attribute<T: Default>(self, attribute: DWMWINDOWATTRIBUTE) -> Option<T> {

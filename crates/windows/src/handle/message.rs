@@ -143,8 +143,8 @@ impl Hwnd {
             Ok(units)
         };
         let mut units = read(limit.min(SHORT))?;
-        // Controls may stop one unit early rather than split a line end or a surrogate pair.
-        if units.len() >= SHORT - 1 {
+        // Controls may stop one unit early rather than split a pair, and an ANSI one may be given half the room.
+        if units.len() >= SHORT / 2 - 1 {
             units = read(limit.min(self.send(WM_GETTEXTLENGTH, 0, 0, deadline)? as usize))?;
         }
         Ok(String::from_utf16_lossy(&units))

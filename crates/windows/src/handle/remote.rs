@@ -40,8 +40,8 @@ pub struct Remote {
     process: Process,
     layout: Layout,
     address: usize,
-    /// A message that timed out may still read or write here, so the memory is then neither used
-    /// again nor freed.
+    /// A message that timed out, or whose window closed in its handler, may still read or write here. The memory is
+    /// then neither used again nor freed.
     abandoned: Cell<bool>,
 }
 
@@ -84,7 +84,7 @@ impl Remote {
             return Err(error::not_responding());
         }
         to.send(message, wparam, address as isize, deadline)
-            .inspect_err(|error| self.abandoned.set(error.kind == ErrorKind::NotResponding))
+            .inspect_err(|error| self.abandoned.set(error.kind != ErrorKind::Denied))
     }
 
     fn exchange_batch(&self, to: Hwnd, message: u32, batch: &[Argument], deadline: Deadline) -> Result<Vec<Reply>> {
@@ -114,12 +114,17 @@ impl Remote {
             let fields = self.layout.read(&argument.fields, &memory[record_at(slot)..]);
             let pointer = argument.fields.iter().position(|field| matches!(field, Field::Text));
             let text = match pointer.map(|index| fields[index] as usize) {
+                Some(0) => String::new(),
+                // The control's own copy lasts only until its next message.
+                Some(moved) if moved != self.address + text_at(slot) && batch.len() > 1 => {
+                    return Ok(self.exchange_batch(to, message, std::slice::from_ref(argument), deadline)?.remove(0));
+                }
                 Some(moved) if moved != self.address + text_at(slot) => self.text_at(moved),
                 _ => decode(&memory[text_at(slot)..text_at(slot + 1)]),
             };
-            Reply { result, fields, truncated: text.encode_utf16().count() >= CAPACITY - 1, text }
+            Ok(Reply { result, fields, truncated: text.encode_utf16().count() >= CAPACITY - 1, text })
         };
-        Ok(batch.iter().zip(results).enumerate().map(reply).collect())
+        batch.iter().zip(results).enumerate().map(reply).collect()
     }
 
     /// A control may point to its own copy of a text instead of filling our buffer.

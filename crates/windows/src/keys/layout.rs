@@ -56,7 +56,7 @@ impl Stroke {
         let (down, up) =
             if is_system || self.key == VK_F10 { (WM_SYSKEYDOWN, WM_SYSKEYUP) } else { (WM_KEYDOWN, WM_KEYUP) };
         let flags = if is_extended(self.key) { KF_EXTENDED } else { 0 } | if is_system { KF_ALTDOWN } else { 0 };
-        let details = |flags: u32| ((flags | u32::from(scan_code(self.key))) << 16 | 1) as isize;
+        let details = |flags: u32| ((flags | u32::from(scan_code(self.key, to))) << 16 | 1) as isize;
         let key = self.key.0.into();
         [to.message(down, key, details(flags)), to.message(up, key, details(flags | KF_REPEAT | KF_UP))]
     }
@@ -93,9 +93,10 @@ pub fn is_extended(key: VIRTUAL_KEY) -> bool {
     (VK_PRIOR.0..=VK_DOWN.0).contains(&key.0) || [VK_INSERT, VK_DELETE, VK_APPS, VK_LWIN].contains(&key)
 }
 
-pub fn scan_code(key: VIRTUAL_KEY) -> u8 {
-    // SAFETY: takes no pointers.
-    unsafe { MapVirtualKeyW(key.0.into(), MAPVK_VK_TO_VSC) as u8 }
+/// In the layout of `hwnd`.
+pub fn scan_code(key: VIRTUAL_KEY, hwnd: Hwnd) -> u8 {
+    // SAFETY: neither call takes a pointer.
+    unsafe { MapVirtualKeyExW(key.0.into(), MAPVK_VK_TO_VSC, Some(GetKeyboardLayout(hwnd.thread()))) as u8 }
 }
 
 /// One key alone.

@@ -20,6 +20,14 @@ pub fn press(to: Hwnd, chord: Chord, deadline: Deadline) -> Result<Delivery> {
     if chord.modifiers.contains(Modifiers::WIN) || chord.key == Key::Named(NamedKey::Win) {
         return Err(error::unsupported("a shortcut with the Windows key"));
     }
+    let switches = match chord.key {
+        Key::Named(NamedKey::Tab) => Modifiers::ALT,
+        Key::Named(NamedKey::Escape) => Modifiers::ALT | Modifiers::CTRL,
+        _ => Modifiers::empty(),
+    };
+    if chord.modifiers.intersects(switches) {
+        return Err(error::unsupported("a shortcut with which Windows switches to another window"));
+    }
     // A plain character may need a dead key or AltGr, or be missing from the layout.
     let stroke = match (Stroke::of(chord, to), chord.key, chord.modifiers.is_empty()) {
         (Some(stroke), Key::Char(character), true) if character.is_ascii_alphanumeric() => stroke,

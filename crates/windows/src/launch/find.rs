@@ -5,19 +5,19 @@ use std::path::{self, Path, PathBuf};
 use quiethand_model::{App, ErrorKind, Result};
 use windows::Win32::System::Registry::{HKEY_CURRENT_USER, HKEY_LOCAL_MACHINE, RRF_RT_REG_SZ, RegGetValueW};
 use windows::Win32::UI::Shell::{
-    ASSOCF, ASSOCF_INIT_IGNOREUNKNOWN, ASSOCF_IS_PROTOCOL, ASSOCF_NOTRUNCATE, ASSOCSTR_EXECUTABLE, AssocQueryStringW,
+    ASSOCF_INIT_IGNOREUNKNOWN, ASSOCF_IS_PROTOCOL, ASSOCF_NOTRUNCATE, ASSOCSTR, ASSOCSTR_APPID, ASSOCSTR_EXECUTABLE,
+    AssocQueryStringW,
 };
-use windows::core::{HSTRING, PWSTR, w};
+use windows::core::{HSTRING, PCWSTR, PWSTR, w};
 
-use super::start_menu;
+use super::{start_menu, store};
 use crate::handle::until_null;
 
 const LONGEST_PATH: usize = 32_768;
 
 pub fn app(name: &str) -> Result<App> {
-    if let Some(scheme) = scheme(name) {
-        let program = handler(scheme, ASSOCF_IS_PROTOCOL);
-        return Ok(App { program, document: Some(name.to_owned()), ..App::default() });
+    if scheme(name).is_some() {
+        return Ok(document(name.to_owned()));
     }
     let path = path::absolute(name).ok();
     if name.is_empty() || name.contains(['/', '\\']) {
@@ -28,7 +28,7 @@ pub fn app(name: &str) -> Result<App> {
     if let Some(program) = on_search_path(name).or_else(|| registered(name)) {
         return of_path(program);
     }
-    if is_store_id(name) {
+    if store::is_id(name) {
         return Ok(App { system_id: Some(name.to_owned()), ..App::default() });
     }
     // A bare name means an application before it means a folder that happens to lie here.
@@ -51,34 +51,41 @@ fn scheme(name: &str) -> Option<&str> {
     (is_valid && scheme.len() > 1 && !rest.starts_with(' ')).then_some(scheme)
 }
 
-/// `Family_publisher!App`.
-pub fn is_store_id(name: &str) -> bool {
-    name.split_once('!')
-        .is_some_and(|(family, app)| family.contains('_') && !app.is_empty() && !name.contains([' ', '\\']))
-}
-
 pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 pub fn of_path(path: PathBuf) -> Result<App> {
-    let document = Some(path.to_string_lossy().into_owned());
+    let name = path.to_string_lossy().into_owned();
     Ok(if path.is_dir() {
-        App { program: on_search_path("explorer"), document, ..App::default() }
+        App { program: on_search_path("explorer"), document: Some(name), ..App::default() }
     } else if has_extension(&path, "exe") {
         App { program: Some(path), ..App::default() }
     } else if has_extension(&path, "lnk") {
         start_menu::shortcut(&path)?
     } else {
-        let extension = format!(".{}", path.extension().unwrap_or_default().to_string_lossy());
-        App { program: handler(&extension, ASSOCF_INIT_IGNOREUNKNOWN), document, ..App::default() }
+        document(name)
     })
 }
 
-/// Runs a call that fills a buffer with a path.
-pub fn path_from(fill: impl FnOnce(&mut [u16]) -> bool) -> Option<PathBuf> {
+/// A file or URL, with the program that opens it. A Store application has none.
+fn document(name: String) -> App {
+    let program = association(&name, ASSOCSTR_EXECUTABLE).and_then(as_path);
+    App { program, document: Some(name), ..App::default() }
+}
+
+pub fn store_handler(document: &str) -> Option<String> {
+    association(document, ASSOCSTR_APPID).filter(|id| store::is_id(id))
+}
+
+/// Runs a call that fills a buffer with a text no longer than a path.
+pub fn text_from(fill: impl FnOnce(&mut [u16]) -> bool) -> Option<String> {
     let mut units = vec![0; LONGEST_PATH];
-    fill(&mut units).then(|| until_null(&units).trim_matches('"').into()).filter(|path: &PathBuf| path.is_absolute())
+    fill(&mut units).then(|| until_null(&units))
+}
+
+pub fn as_path(text: String) -> Option<PathBuf> {
+    Some(PathBuf::from(text.trim_matches('"'))).filter(|path| path.is_absolute())
 }
 
 /// Never the current folder, where a downloaded `notepad.exe` might lie.
@@ -98,29 +105,38 @@ fn executable_name(name: &str) -> String {
     if has_extension(Path::new(name), "exe") { name.to_owned() } else { format!("{name}.exe") }
 }
 
-/// The names that the Run box knows, such as `winword`.
-fn registered(name: &str) -> Option<PathBuf> {
+/// A value of the program's entry under `App Paths`, the person's own first.
+fn registration(name: &str, value: PCWSTR) -> impl Iterator<Item = String> {
     let key = HSTRING::from(format!(r"Software\Microsoft\Windows\CurrentVersion\App Paths\{}", executable_name(name)));
-    let read = |hive| {
-        path_from(|units| {
-            let mut size = size_of_val(units) as u32;
+    [HKEY_CURRENT_USER, HKEY_LOCAL_MACHINE].into_iter().filter_map(move |hive| {
+        text_from(|units| {
+            let (mut size, out) = (size_of_val(units) as u32, Some(units.as_mut_ptr().cast()));
             // SAFETY: the call is given the buffer's size in bytes.
-            unsafe {
-                RegGetValueW(hive, &key, None, RRF_RT_REG_SZ, None, Some(units.as_mut_ptr().cast()), Some(&mut size))
-            }
-            .is_ok()
+            unsafe { RegGetValueW(hive, &key, value, RRF_RT_REG_SZ, None, out, Some(&mut size)) }.is_ok()
         })
-    };
-    [HKEY_CURRENT_USER, HKEY_LOCAL_MACHINE].into_iter().filter_map(read).find(|path| path.is_file())
+    })
 }
 
-/// The program that opens an extension or a URL scheme. A Store application has none.
-fn handler(kind: &str, flags: ASSOCF) -> Option<PathBuf> {
-    path_from(|units| {
-        let (flags, mut length) = (flags | ASSOCF_NOTRUNCATE, units.len() as u32);
-        let out = Some(PWSTR(units.as_mut_ptr()));
+/// The names that the Run box knows, such as `winword`.
+fn registered(name: &str) -> Option<PathBuf> {
+    let paths = registration(name, PCWSTR::null()).filter_map(as_path);
+    paths.flat_map(|path| [path.with_added_extension("exe"), path]).find(|path| path.is_file())
+}
+
+/// The folders in which a registered program finds its libraries.
+pub fn own_search_path(program: &Path) -> Option<String> {
+    registration(&program.file_name()?.to_string_lossy(), w!("Path")).find(|folders| !folders.is_empty())
+}
+
+/// What is registered for the default verb of a URL's scheme, or of a file's extension.
+fn association(document: &str, what: ASSOCSTR) -> Option<String> {
+    let extension = || format!(".{}", Path::new(document).extension().unwrap_or_default().to_string_lossy());
+    let (kind, flags) = scheme(document)
+        .map_or_else(|| (extension(), ASSOCF_INIT_IGNOREUNKNOWN), |it| (it.to_owned(), ASSOCF_IS_PROTOCOL));
+    text_from(|units| {
+        let (mut length, out) = (units.len() as u32, Some(PWSTR(units.as_mut_ptr())));
         // SAFETY: the call is given the buffer's length.
-        unsafe { AssocQueryStringW(flags, ASSOCSTR_EXECUTABLE, &HSTRING::from(kind), w!("open"), out, &mut length) }
+        unsafe { AssocQueryStringW(flags | ASSOCF_NOTRUNCATE, what, &HSTRING::from(kind), None, out, &mut length) }
             .is_ok()
     })
 }
@@ -136,7 +152,7 @@ mod tests {
             [Some("ms-settings"), Some("https"), None, None, None]
         );
         assert_eq!(
-            ["Microsoft.WindowsCalculator_8wekyb3d8bbwe!App", "Yahoo!", "my_game! 2"].map(is_store_id),
+            ["Microsoft.WindowsCalculator_8wekyb3d8bbwe!App", "Yahoo!", "my_game! 2"].map(store::is_id),
             [true, false, false]
         );
     }

@@ -2,11 +2,13 @@
 
 mod arguments;
 mod find;
+mod process;
 mod start;
 mod start_menu;
+mod store;
 
 use quiethand_model::{App, Deadline, ErrorKind, LaunchOptions, Launched, Launcher, Result};
-use windows::core::init_sta;
+use windows::Win32::System::Com::{COINIT_APARTMENTTHREADED, COINIT_DISABLE_OLE1DDE, CoInitializeEx, CoUninitialize};
 
 use crate::error::Attempt;
 use crate::{session, shield, worker};
@@ -16,8 +18,14 @@ pub struct Shell;
 /// The shell's calls need an apartment, and may hang on a network path or in a handler.
 fn in_apartment<T: Send + 'static>(deadline: Deadline, call: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     worker::within(deadline, || {
-        let _apartment = init_sta().trying_to("start COM")?;
-        call()
+        // SAFETY: the thread is new, and leaves the apartment once the call has let go of its objects.
+        unsafe { CoInitializeEx(None, COINIT_APARTMENTTHREADED | COINIT_DISABLE_OLE1DDE) }
+            .ok()
+            .trying_to("start COM")?;
+        let result = call();
+        // SAFETY: as above.
+        unsafe { CoUninitialize() };
+        result
     })
 }
 
@@ -42,5 +50,13 @@ impl Launcher for Shell {
             _ => error,
         })?;
         Ok(Box::new(launch))
+    }
+
+    fn may_restart(&self, app: &App, _: &LaunchOptions) -> Result<()> {
+        if app.args.is_empty() {
+            return Ok(());
+        }
+        let doubt = "the shortcut gives its program arguments, so the one that is running may be another application";
+        Err(ErrorKind::Denied.because(format!("{doubt}; quit it with `window`, and then launch")))
     }
 }

@@ -4,44 +4,78 @@ use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::path::Path;
 
 use quiethand_model::{App, ErrorKind, Launched, Result};
-use windows::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_ELEVATION_REQUIRED, ERROR_NO_ASSOCIATION, HANDLE};
-use windows::Win32::System::Com::{CLSCTX_LOCAL_SERVER, CoCreateInstance};
+use windows::Win32::Foundation::{ERROR_NO_ASSOCIATION, HANDLE};
 use windows::Win32::System::JobObjects::*;
-use windows::Win32::System::Threading::*;
 use windows::Win32::UI::Shell::*;
 use windows::Win32::UI::WindowsAndMessaging::SW_SHOWNOACTIVATE;
-use windows::core::{HSTRING, Owned, PCWSTR, PWSTR};
+use windows::core::{HSTRING, PCWSTR};
 
-use super::arguments;
-use super::find::is_store_id;
+use super::process::Suspended;
+use super::{arguments, find, start_menu, store};
 use crate::error::Attempt;
-use crate::handle::{Process, null_terminated};
+use crate::handle::Process;
+use crate::quirks;
 
 pub struct Launch {
     job: OwnedHandle,
     /// The shell gives none when it passes a document to a running program.
     first: Option<Process>,
     /// A Store application is started by Windows, outside any job of ours.
-    store_pid: Option<u32>,
+    store_id: Option<String>,
+    always_fails: bool,
 }
 
 pub fn app(app: &App, args: &[String]) -> Result<Launch> {
-    let mut launch = Launch { job: create_job().trying_to("make a job")?, first: None, store_pid: None };
-    let arguments = arguments::join(app.args.iter().chain(args).map(String::as_str));
+    let name = app.program.as_deref().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    let store_id = app.system_id.clone().filter(|id| store::is_id(id));
+    let mut launch = Launch {
+        job: create_job().trying_to("make a job")?,
+        first: None,
+        store_id: store_id.clone().or_else(|| match &app.document {
+            Some(document) => find::store_handler(document),
+            None => quirks::store_id_behind(&name).map(String::from),
+        }),
+        always_fails: quirks::reports_failure_on_success(&name),
+    };
+    let arguments = command_line(app, args)?;
     match (&app.document, &app.system_id, &app.program) {
         // A batch file's interpreter would read them as commands.
-        (Some(_), ..) | (_, _, None) if !args.is_empty() && !app.system_id.as_deref().is_some_and(is_store_id) => {
+        (Some(_), ..) | (_, _, None) if !args.is_empty() && store_id.is_none() => {
             return Err(ErrorKind::Denied
                 .because("only a program takes `args`; name the program, and give this as an argument"));
         }
-        (Some(document), ..) => launch.open(document)?,
-        (_, Some(id), _) if is_store_id(id) => launch.activate(id, &arguments)?,
+        (Some(document), _, handler) => {
+            handler.as_deref().map(refuse_elevation).transpose()?;
+            launch.open(document)?;
+        }
+        (_, Some(id), _) if store_id.is_some() => {
+            store::activate(id, &arguments).trying_to("start the Store application")?
+        }
         // Not through the shell, which would show the person a prompt for a program that needs elevation.
-        (.., Some(program)) => launch.run(program, &arguments, app.folder.as_deref())?,
+        (.., Some(program)) => {
+            let suspended = Suspended::create(program, &arguments, app.folder.as_deref())?;
+            launch.adopt(&suspended.process);
+            launch.first = Some(suspended.resume());
+        }
         (_, Some(entry), _) => launch.open(entry)?,
         _ => return Err(ErrorKind::NotFound.because("there is nothing to start")),
     }
     Ok(launch)
+}
+
+/// A shortcut's own arguments go as they are written, since programs split them by rules of their own.
+fn command_line(app: &App, args: &[String]) -> Result<String> {
+    let shortcut = app.system_id.as_deref().map(Path::new).filter(|_| !app.args.is_empty());
+    let written = shortcut.map(start_menu::written_arguments).transpose()?;
+    Ok(written.into_iter().chain([arguments::join(args.iter().map(String::as_str))]).collect::<Vec<_>>().join(" "))
+}
+
+/// The shell would show the person a prompt. Only an attempt tells whether a program needs one.
+fn refuse_elevation(program: &Path) -> Result<()> {
+    match Suspended::create(program, "", None).map(Suspended::discard) {
+        Err(error) if error.kind == ErrorKind::Denied => Err(error),
+        _ => Ok(()),
+    }
 }
 
 /// It limits nothing. A program that starts its own children outside any job still can.
@@ -67,71 +101,17 @@ impl Launch {
         HANDLE(self.job.as_raw_handle())
     }
 
-    fn adopt(&mut self, process: Process) {
+    fn adopt(&self, process: &Process) {
         // SAFETY: takes no pointers. Where it fails, windows are matched by their program instead.
         let _ = unsafe { AssignProcessToJobObject(self.job(), process.raw()) };
-        self.first = Some(process);
-    }
-
-    fn run(&mut self, program: &Path, arguments: &str, folder: Option<&Path>) -> Result<()> {
-        let folder = folder.map(HSTRING::from);
-        let folder = folder.as_ref().map_or(PCWSTR::null(), |folder| PCWSTR(folder.as_ptr()));
-        let mut line = null_terminated(format!("\"{}\" {arguments}", program.display()).trim_end());
-        let startup = STARTUPINFOW {
-            cb: size_of::<STARTUPINFOW>() as u32,
-            dwFlags: STARTF_USESHOWWINDOW | STARTF_FORCEOFFFEEDBACK,
-            wShowWindow: SW_SHOWNOACTIVATE.0 as u16,
-            ..Default::default()
-        };
-        let mut started = PROCESS_INFORMATION::default();
-        let mut create = |flags| {
-            let (line, flags) = (Some(PWSTR(line.as_mut_ptr())), flags | CREATE_SUSPENDED | CREATE_NEW_CONSOLE);
-            // SAFETY: the command line is writable, and every argument outlives the call.
-            unsafe {
-                CreateProcessW(
-                    &HSTRING::from(program),
-                    line,
-                    None,
-                    None,
-                    false,
-                    flags,
-                    None,
-                    folder,
-                    &startup,
-                    &mut started,
-                )
-            }
-        };
-        // Our client may keep us in a job that ends its processes with it, and may forbid leaving it.
-        let created = create(CREATE_BREAKAWAY_FROM_JOB).or_else(|error| {
-            if error.code() == ERROR_ACCESS_DENIED.to_hresult() {
-                create(PROCESS_CREATION_FLAGS(0))
-            } else {
-                Err(error)
-            }
-        });
-        match created {
-            Err(error) if error.code() == ERROR_ELEVATION_REQUIRED.to_hresult() => {
-                return Err(
-                    ErrorKind::Denied.because("the program runs only as administrator, where we cannot drive it")
-                );
-            }
-            created => created.trying_to("start the program")?,
-        }
-        // SAFETY: both handles are ours.
-        unsafe {
-            let thread = Owned::new(started.hThread);
-            self.adopt(Process::from_raw(started.hProcess));
-            ResumeThread(*thread);
-        }
-        Ok(())
     }
 
     fn open(&mut self, target: &str) -> Result<()> {
+        let as_item = if target.starts_with("shell:") { SEE_MASK_INVOKEIDLIST } else { 0 };
         let target = HSTRING::from(target);
         let mut request = SHELLEXECUTEINFOW {
             cbSize: size_of::<SHELLEXECUTEINFOW>() as u32,
-            fMask: SEE_MASK_NOCLOSEPROCESS | SEE_MASK_NOASYNC | SEE_MASK_FLAG_NO_UI,
+            fMask: SEE_MASK_NOCLOSEPROCESS | SEE_MASK_NOASYNC | SEE_MASK_FLAG_NO_UI | as_item,
             lpFile: PCWSTR(target.as_ptr()),
             nShow: SW_SHOWNOACTIVATE.0,
             ..Default::default()
@@ -148,25 +128,10 @@ impl Launch {
         opened.trying_to("open it")?;
         if !request.hProcess.is_invalid() {
             // SAFETY: the mask asked for the handle, so it is ours.
-            self.adopt(unsafe { Process::from_raw(request.hProcess) });
+            let process = unsafe { Process::from_raw(request.hProcess) };
+            self.adopt(&process);
+            self.first = Some(process);
         }
-        Ok(())
-    }
-
-    fn activate(&mut self, id: &str, arguments: &str) -> Result<()> {
-        // SAFETY: the strings outlive the calls.
-        let pid = unsafe {
-            CoCreateInstance::<_, IApplicationActivationManager>(
-                &ApplicationActivationManager,
-                None,
-                CLSCTX_LOCAL_SERVER,
-            )
-            .and_then(|manager| {
-                manager.ActivateApplication(&HSTRING::from(id), &HSTRING::from(arguments), AO_NOERRORUI)
-            })
-        };
-        self.store_pid = Some(pid.trying_to("start the Store application")?);
-
         Ok(())
     }
 
@@ -189,10 +154,17 @@ impl Launch {
 
 impl Launched for Launch {
     fn owns(&self, pid: u32) -> bool {
-        self.store_pid == Some(pid) || self.members().contains(&(pid as usize))
+        let is_store_application = |id: &String| store::id_of(pid).is_some_and(|own| own.eq_ignore_ascii_case(id));
+        self.members().contains(&(pid as usize)) || self.store_id.as_ref().is_some_and(is_store_application)
     }
 
     fn ended(&mut self) -> Option<i32> {
-        self.first.as_ref()?.exit_status().filter(|_| self.members().is_empty())
+        let status = match &self.first {
+            Some(first) => first.exit_status().filter(|_| self.members().is_empty())?,
+            None if self.store_id.is_some() => return None,
+            // The shell has handed it to a program that was running.
+            None => 0,
+        };
+        Some(if self.always_fails { 0 } else { status })
     }
 }

@@ -1,17 +1,16 @@
 //! The Start menu's entries.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use quiethand_model::{App, ErrorKind, Result};
 use windows::Win32::System::Com::{CoTaskMemFree, IPersistFile, STGM_READ};
 use windows::Win32::UI::Shell::*;
-use windows::core::{GUID, HSTRING, Interface, PWSTR, create_instance};
+use windows::core::{GUID, HSTRING, Interface, PWSTR, create_instance, w};
 
-use super::arguments;
-use super::find::{has_extension, is_store_id, path_from};
+use super::find::{self, as_path, has_extension, text_from};
+use super::{arguments, store};
 use crate::error::Attempt;
-use crate::handle::until_null;
 
 /// Deeper than any Start menu, in case a link makes a circle.
 const MOST_LEVELS: u32 = 6;
@@ -31,7 +30,7 @@ pub fn find(name: &str) -> Result<App> {
     }
     entries.extend(all_apps().unwrap_or_default());
     if let Some(id) = named(&entries) {
-        let id = if is_store_id(&id) { id } else { format!(r"shell:AppsFolder\{id}") };
+        let id = if store::is_id(&id) { id } else { format!(r"shell:AppsFolder\{id}") };
         return Ok(App { system_id: Some(id), ..App::default() });
     }
     let near: BTreeSet<_> =
@@ -71,13 +70,24 @@ fn shortcuts(folder: &Path, levels: u32, found: &mut Vec<(String, String)>) {
     }
 }
 
-pub fn shortcut(path: &Path) -> Result<App> {
+fn load(path: &Path) -> Result<IShellLinkW> {
     let link: IShellLinkW = create_instance(&ShellLink).trying_to("read the shortcut")?;
     let file: IPersistFile = link.cast().trying_to("read the shortcut")?;
     // SAFETY: the path outlives the call.
-    unsafe { file.Load(&HSTRING::from(path), STGM_READ) }.trying_to("read the shortcut")?;
+    unsafe { file.Load(&HSTRING::from(path), STGM_READ) }.trying_to("read the shortcut").map(|()| link)
+}
+
+pub fn written_arguments(shortcut: &Path) -> Result<String> {
+    let link = load(shortcut)?;
+    // SAFETY: the call is given the buffer's length.
+    let line = text_from(|units| unsafe { link.GetArguments(units) }.is_ok() && expand(units));
+    line.ok_or_else(|| ErrorKind::System.because("could not read the shortcut's arguments"))
+}
+
+pub fn shortcut(path: &Path) -> Result<App> {
+    let link = load(path)?;
     // SAFETY: the call is given the buffer's length, and may be given no find data.
-    let target = path_from(|units| unsafe { link.GetPath(units, std::ptr::null_mut(), 0) }.is_ok());
+    let target = text_from(|units| unsafe { link.GetPath(units, std::ptr::null_mut(), 0) }.is_ok()).and_then(as_path);
     // SAFETY: a plain call on a live interface.
     let flags = link.cast::<IShellLinkDataList>().and_then(|data| unsafe { data.GetFlags() }).unwrap_or(0);
     if flags & SLDF_RUNAS_USER.0 as u32 != 0 {
@@ -86,15 +96,18 @@ pub fn shortcut(path: &Path) -> Result<App> {
         );
     }
     // An installer's advertised shortcut gives the file of its icon.
-    let program = target.filter(|target| has_extension(target, "exe") && flags & SLDF_HAS_DARWINID.0 as u32 == 0);
+    let target = target.filter(|_| flags & SLDF_HAS_DARWINID.0 as u32 == 0);
+    let args = arguments::split(&written_arguments(path)?);
+    let is_document = |target: &&PathBuf| {
+        target.is_file() && !["exe", "lnk", "bat", "cmd"].iter().any(|kind| has_extension(target, kind))
+    };
+    if let Some(document) = target.as_ref().filter(is_document).filter(|_| args.is_empty()) {
+        return find::of_path(document.clone());
+    }
+    let program = target.filter(|target| has_extension(target, "exe"));
     // SAFETY: the call is given the buffer's length.
-    let folder = path_from(|units| unsafe { link.GetWorkingDirectory(units) }.is_ok() && expand(units))
-        .filter(|folder| folder.is_dir());
-    let mut line = [0; 4096];
-    // SAFETY: the call is given the buffer's length.
-    unsafe { link.GetArguments(&mut line) }.trying_to("read the shortcut")?;
-    expand(&mut line);
-    let args = arguments::split(&until_null(&line));
+    let folder = text_from(|units| unsafe { link.GetWorkingDirectory(units) }.is_ok() && expand(units));
+    let folder = folder.and_then(as_path).filter(|folder| folder.is_dir());
     Ok(App { program, args, folder, system_id: Some(path.to_string_lossy().into()), ..App::default() })
 }
 
@@ -109,16 +122,15 @@ fn all_apps() -> windows::core::Result<Vec<(String, String)>> {
     let mut apps = Vec::new();
     // SAFETY: the arguments outlive each call, and the names are ours.
     unsafe {
-        let folder: IShellItem = SHGetKnownFolderItem(&FOLDERID_AppsFolder, KF_FLAG_DEFAULT, None)?;
+        let folder: IShellItem = SHCreateItemFromParsingName(w!("shell:AppsFolder"), None)?;
         let items: IEnumShellItems = folder.BindToHandler(None, &BHID_EnumItems)?;
         let mut next = [None];
         while items.Next(&mut next, None).is_ok()
             && let Some(item) = next[0].take()
         {
-            apps.push((
-                take(item.GetDisplayName(SIGDN_NORMALDISPLAY)?),
-                take(item.GetDisplayName(SIGDN_PARENTRELATIVEPARSING)?),
-            ));
+            let [name, id] = [SIGDN_NORMALDISPLAY, SIGDN_PARENTRELATIVEPARSING]
+                .map(|form| item.GetDisplayName(form).ok().map(|text| take(text)));
+            apps.extend(name.zip(id));
         }
     }
     Ok(apps)
@@ -126,7 +138,7 @@ fn all_apps() -> windows::core::Result<Vec<(String, String)>> {
 
 #[cfg(test)]
 mod tests {
-    use windows::core::{init_sta, w};
+    use windows::core::init_sta;
 
     use super::*;
 
@@ -149,6 +161,7 @@ mod tests {
         let app = shortcut(&path).unwrap();
         let windows = std::env::var("SystemRoot").unwrap();
         assert_eq!(app.args, ["--open", "to do.txt", &windows]);
+        assert_eq!(written_arguments(&path), Ok(format!(r#"--open "to do.txt" {windows}"#)));
         assert_eq!((app.program, app.folder), (Some(program), Some(windows.into())));
     }
 }

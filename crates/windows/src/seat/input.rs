@@ -1,7 +1,7 @@
 //! Real input, by `SendInput`.
 
 use quiethand_model::{
-    Button, Chord, Deadline, ErrorKind, Input, NamedKey, Point, RealInput, Rect, Result, Window, WindowId,
+    Button, Chord, Deadline, ErrorKind, Input, NamedKey, Point, RealInput, Rect, Result, Window, WindowId, WindowKind,
 };
 use windows::Win32::Foundation::POINT;
 use windows::Win32::UI::Input::KeyboardAndMouse::*;
@@ -11,8 +11,8 @@ use super::presence;
 use crate::error::{self, Attempt};
 use crate::handle::Hwnd;
 use crate::keys::{self, Stroke};
-use crate::shield::veil;
-use crate::{foreground, pointer, worker};
+
+use crate::{foreground, inventory, pointer};
 
 /// Marks our own input: "qhnd".
 pub(super) const TAG: u32 = 0x7168_6E64;
@@ -49,7 +49,7 @@ fn keyboard(key: VIRTUAL_KEY, scan: u16, flags: KEYBD_EVENT_FLAGS) -> INPUT {
 fn key(key: VIRTUAL_KEY, flags: KEYBD_EVENT_FLAGS) -> INPUT {
     keyboard(
         key,
-        keys::scan_code(key).into(),
+        keys::scan_code(key, Hwnd::foreground().unwrap_or(Hwnd(0))).into(),
         if keys::is_extended(key) { flags | KEYEVENTF_EXTENDEDKEY } else { flags },
     )
 }
@@ -152,11 +152,6 @@ impl RealInput for Injector {
         if hwnd.is_minimized() {
             hwnd.show(SW_RESTORE).trying_to("restore the window")?;
         }
-        let pid = window.pid;
-        worker::within(deadline, move || {
-            veil::lift_all(pid);
-            Ok(())
-        })?;
         foreground::take(hwnd, deadline)
     }
 
@@ -208,7 +203,12 @@ impl RealInput for Injector {
         if self.aim.take().is_some() {
             inject(&[at(self.cursor, MOUSEEVENTF_MOVE)])?;
         }
-        self.front.filter(|front| front.is_visible()).map_or(Ok(()), |front| foreground::take(front, deadline))
+        // A panel closes when it loses the foreground, and is of no use to the next call then.
+        let is_panel = |hwnd: Hwnd| inventory::shell_kind(hwnd) == Some(WindowKind::ShellPanel);
+        let theirs = self.front.filter(|&front| front.is_visible() && !is_panel(front));
+        theirs
+            .filter(|_| !Hwnd::foreground().is_some_and(is_panel))
+            .map_or(Ok(()), |front| foreground::take(front, deadline))
     }
 }
 

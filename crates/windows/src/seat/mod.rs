@@ -59,7 +59,7 @@ impl Seat for Console {
     }
 
     fn real_input(&self, _window: &Window) -> Result<Box<dyn RealInput>> {
-        session::check()?;
+        session::check_display()?;
         Ok(Box::new(input::Injector::new()?))
     }
 

@@ -139,6 +139,8 @@ pub fn has_just_chosen(front: Hwnd) -> bool {
     let is_recent = |time: Option<Instant>| time.is_some_and(|time| time.elapsed() < CHOICE);
     let Times { click, switch, .. } = *TIMES.lock();
     // A click on the taskbar or in Task View chooses a window too.
-    let leads_there = |under: Hwnd| under.pid() == front.pid() || inventory::shell_kind(under).is_some();
+    let leads_there = |under: Hwnd| {
+        inventory::application_pid(under) == inventory::application_pid(front) || inventory::shell_kind(under).is_some()
+    };
     is_recent(switch) || (is_recent(click) && cursor().ok().and_then(Hwnd::at).is_some_and(leads_there))
 }

@@ -2,17 +2,19 @@
 //!
 //! A keeper process waits for our end, and reads the windows' notes. If it is killed with us, the next run reads them.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::windows::process::CommandExt;
 use std::process::{ChildStdin, Command, ExitCode, Stdio};
 use std::sync::{Once, OnceLock};
 use std::{env, thread};
 
+use quiethand_model::Deadline;
 use windows::Win32::System::Threading::{CREATE_BREAKAWAY_FROM_JOB, DETACHED_PROCESS};
 
 use super::notes::{Change, Note};
 use super::{fence, pin, veil};
-use crate::handle::{self, Hwnd, Process};
+use crate::handle::{self, HANDLER_PATIENCE, Hwnd, Process};
+use crate::worker;
 
 const JOB: &str = "keep-lifeline";
 
@@ -26,10 +28,14 @@ pub fn attach() -> bool {
 fn start_keeper() -> Option<ChildStdin> {
     let mut command = Command::new(env::current_exe().ok()?);
     command.args([JOB, &std::process::id().to_string()]).current_dir(env::var_os("SystemRoot")?);
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     // Our client may keep us in a job that ends its processes with it, and may forbid leaving it.
     let tries = [DETACHED_PROCESS | CREATE_BREAKAWAY_FROM_JOB, DETACHED_PROCESS];
-    tries.into_iter().find_map(|flags| command.creation_flags(flags.0).spawn().ok())?.stdin
+    let keeper = tries.into_iter().find_map(|flags| command.creation_flags(flags.0).spawn().ok())?;
+    // Its start would otherwise compete with the race for a menu.
+    let mut greeting = keeper.stdout?;
+    worker::within(Deadline::after(HANDLER_PATIENCE), move || Ok(greeting.read(&mut [0]))).ok();
+    keeper.stdin
 }
 
 /// Call first in `main`. If this process was started as a keeper, does that job and gives the exit code.
@@ -38,6 +44,7 @@ pub fn keep_if_asked() -> Option<ExitCode> {
     arguments.next().filter(|job| job == JOB)?;
     let ended: u32 = arguments.next()?.to_str()?.parse().ok()?;
     handle::become_dpi_aware();
+    writeln!(io::stdout()).ok();
     io::stdin().read_to_end(&mut Vec::new()).ok();
     for undoing in undo_left_by(|owner| owner == ended) {
         undoing.join().ok();
@@ -56,10 +63,45 @@ fn undo_left_by(has_ended: impl Fn(u32) -> bool) -> Vec<thread::JoinHandle<()>> 
     let noted = Hwnd::top_level().into_iter().filter_map(|hwnd| Some((hwnd, Note::on(hwnd)?)));
     let undo = |(hwnd, note): (Hwnd, Note)| {
         thread::spawn(move || match note.change {
-            Change::Veil => veil::tend(hwnd, note),
+            Change::Veil => veil::lift(hwnd, note),
             Change::Fence => fence::open(hwnd, note),
             Change::Pin => pin::release(hwnd, note),
         })
     };
     noted.filter(|(_, note)| has_ended(note.owner)).map(undo).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use windows::Win32::UI::WindowsAndMessaging::WINDOW_EX_STYLE;
+    use windows::core::w;
+
+    use super::*;
+    use crate::handle::{OwnWindow, Pump};
+    use crate::shield::Fence;
+
+    #[test]
+    fn a_fence_is_opened_by_its_maker_or_after_its_end_and_by_nobody_else() {
+        let (made, windows) = mpsc::channel();
+        let make = move || {
+            let window = OwnWindow::popup(w!("Fenced"), Default::default(), WINDOW_EX_STYLE(0))?;
+            made.send(Hwnd::new(window.raw()).unwrap()).unwrap();
+            Ok(window)
+        };
+        let (_thread, window) = (Pump::start(make, |_, _| {}).unwrap(), windows.recv().unwrap());
+        let undo = |ended: u32| undo_left_by(|owner| owner == ended).into_iter().for_each(|it| it.join().unwrap());
+
+        let fence = Fence::around(window);
+        assert!(!window.is_enabled());
+        drop(fence);
+        assert!(window.is_enabled());
+
+        std::mem::forget(Fence::around(window));
+        undo(std::process::id() + 1);
+        assert!(!window.is_enabled());
+        undo(std::process::id());
+        assert!(window.is_enabled() && Note::on(window).is_none());
+    }
 }

@@ -10,12 +10,12 @@ use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use quiethand_model::{Deadline, Result};
+use quiethand_model::{Deadline, Result, Window};
 use windows::Win32::UI::WindowsAndMessaging::{EVENT_OBJECT_CREATE, EVENT_OBJECT_SHOW, OBJID_WINDOW};
 
 use super::lifeline;
-use super::notes::{Change, Note};
-use super::veil::Hand;
+
+use super::veil::{self, Hand};
 use crate::events;
 use crate::handle::{HANDLER_PATIENCE, Hwnd, Pump, Shape};
 
@@ -27,7 +27,7 @@ const HANDS: usize = 4;
 
 static POSTS: Mutex<Vec<Weak<Post>>> = Mutex::new(Vec::new());
 
-/// While it lives, the process's menus open unseen. One that is still open afterwards stays so until it closes.
+/// While it lives, the process's menus open unseen.
 pub struct Lookout {
     post: Arc<Post>,
     _events: Pump,
@@ -50,7 +50,7 @@ struct Survey {
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
-    /// It is no menu of this process.
+    /// It is no menu.
     Other,
     /// Hidden, and not veiled yet.
     Bare {
@@ -60,6 +60,8 @@ enum State {
     /// Hidden and veiled.
     Ready,
     Open,
+    /// It was open before we came.
+    Found,
 }
 
 impl Lookout {
@@ -68,9 +70,8 @@ impl Lookout {
         let post = Arc::new(Post { pid, survey: Mutex::default() });
         let listener = post.clone();
         let events = events::listen(pid, KINDS, move |event| {
-            if event.object == OBJID_WINDOW && event.hwnd.is_some_and(Hwnd::may_float) {
-                let is_coming = event.hwnd.is_some_and(|hwnd| !hwnd.is_visible());
-                listener.await_opening(if is_coming { TIME_TO_SHOW } else { Duration::ZERO });
+            if let Some(popup) = event.hwnd.filter(|&hwnd| event.object == OBJID_WINDOW && hwnd.may_float()) {
+                listener.await_opening(popup.thread(), if popup.is_visible() { Duration::ZERO } else { TIME_TO_SHOW });
             }
         })?;
         let mut posts = POSTS.lock();
@@ -93,8 +94,21 @@ impl Lookout {
 
 impl Drop for Lookout {
     fn drop(&mut self) {
-        self.post.survey.lock().is_over = true;
+        let mut survey = self.post.survey.lock();
+        survey.is_over = true;
+        let menus = std::mem::take(&mut survey.windows)
+            .into_iter()
+            .filter(|(_, state)| ![State::Other, State::Found].contains(state));
+        drop(survey);
+        if !watches(self.post.pid) {
+            veil::put_away(menus.map(|(hwnd, _)| hwnd));
+        }
     }
+}
+
+/// One that an earlier call has moved away counts as hidden, since its toolkit may put it back.
+fn is_shown(popup: Hwnd) -> bool {
+    popup.is_visible() && !veil::is_far_away(popup)
 }
 
 fn post_on(pid: u32) -> Option<Arc<Post>> {
@@ -106,54 +120,62 @@ pub(super) fn watches(pid: u32) -> bool {
 }
 
 /// Call before what should open a menu. Its window can be found well before its creation is announced.
-pub fn expect_menu(pid: u32) {
-    if let Some(post) = post_on(pid).filter(|_| lifeline::attach()) {
+pub fn expect_menu(window: &Window) {
+    let thread = Hwnd::from(window).thread();
+    if let Some(post) = post_on(window.pid).filter(|_| lifeline::attach()) {
         post.survey.lock().hands.resize_with(HANDS, Hand::new);
         let (started, start) = std::sync::mpsc::channel::<()>();
         thread::spawn(move || {
             drop(started);
-            post.await_opening(HANDLER_PATIENCE);
+            post.await_opening(thread, HANDLER_PATIENCE);
         });
         start.recv().ok();
     }
 }
 
+/// Call before a combo box drops its list, whose window it has from the start.
+pub fn expect_list(list: Hwnd) {
+    if let Some(post) = post_on(list.pid()).filter(|_| !list.is_visible()) {
+        post.survey.lock().windows.insert(list, State::Found);
+        post.await_veils(&[list]);
+    }
+}
+
 impl Post {
-    /// WinForms and Qt keep a menu's window for its next time, and an earlier call may have left one open.
+    /// WinForms and Qt keep a menu's window for its next time, so those are veiled at once.
     fn take_stock(&self) {
-        let mut survey = self.survey.lock();
-        for hwnd in Hwnd::top_level() {
-            if hwnd.pid() != self.pid || !hwnd.may_float() {
-                survey.windows.insert(hwnd, State::Other);
-                continue;
-            }
-            lifeline::attach();
-            if Note::on(hwnd).is_some_and(|note| note.change == Change::Veil && note != Note::ours(Change::Veil)) {
-                Hand::new().veil(hwnd);
-            }
-            if hwnd.is_visible() {
-                survey.windows.insert(hwnd, State::Open);
-            }
+        let own = Hwnd::top_level().into_iter().filter(|hwnd| hwnd.pid() == self.pid);
+        let (menus, others): (Vec<_>, Vec<_>) = own.partition(|hwnd| hwnd.may_float());
+        let (kept, open): (Vec<_>, Vec<_>) = menus.into_iter().partition(|&hwnd| !is_shown(hwnd));
+        let known = others
+            .into_iter()
+            .map(|hwnd| (hwnd, State::Other))
+            .chain(open.into_iter().map(|hwnd| (hwnd, State::Found)));
+        self.survey.lock().windows.extend(known);
+        if !kept.is_empty() && lifeline::attach() {
+            self.await_veils(&kept);
         }
-        drop(survey);
-        let is_bare = |state: &State| matches!(state, State::Bare { .. });
-        self.sample_until(TIME_TO_SHOW, |survey| !survey.windows.values().any(is_bare));
     }
 
-    fn await_opening(&self, patience: Duration) {
+    fn await_veils(&self, kept: &[Hwnd]) {
+        let is_bare = |state: &State| matches!(state, State::Bare { .. });
+        self.sample_until(TIME_TO_SHOW, || kept.to_vec(), |survey| !survey.windows.values().any(is_bare));
+    }
+
+    fn await_opening(&self, thread: u32, patience: Duration) {
         let before = self.survey.lock().opened;
-        self.sample_until(patience, |survey| survey.opened > before);
+        self.sample_until(patience, || Hwnd::of_thread(thread), |survey| survey.opened > before);
     }
 
     /// Without a pause: there may be less than a millisecond to act in.
-    fn sample_until(&self, patience: Duration, is_done: impl Fn(&Survey) -> bool) {
+    fn sample_until(&self, patience: Duration, windows: impl Fn() -> Vec<Hwnd>, is_done: impl Fn(&Survey) -> bool) {
         let limit = Deadline::after(patience);
         loop {
             let mut survey = self.survey.lock();
             if survey.is_over {
                 return;
             }
-            Hwnd::top_level().into_iter().for_each(|hwnd| survey.sample(hwnd, self.pid));
+            windows().into_iter().for_each(|hwnd| survey.sample(hwnd));
             if is_done(&survey) || limit.has_passed() {
                 return;
             }
@@ -164,22 +186,19 @@ impl Post {
 }
 
 impl Survey {
-    fn sample(&mut self, hwnd: Hwnd, pid: u32) {
+    fn sample(&mut self, hwnd: Hwnd) {
         let before = self.windows.get(&hwnd).copied();
         match before {
             Some(State::Other) => return,
-            None if hwnd.pid() != pid => {
-                self.windows.insert(hwnd, State::Other);
-                return;
-            }
+
             // It may still be getting its styles.
             None if !hwnd.may_float() => return,
             _ => {}
         }
         // In this order, so that "veiled" and "hidden" have held at one moment.
-        let (shape, is_visible) = (hwnd.shape(), hwnd.is_visible());
+        let (shape, is_visible) = (hwnd.shape(), is_shown(hwnd));
         let now = match (before, shape, is_visible) {
-            (Some(State::Open), _, true) => State::Open,
+            (Some(state @ (State::Open | State::Found)), _, true) => state,
             (_, _, true) => {
                 self.opened += 1;
                 self.was_seen |= (before, shape) != (Some(State::Ready), Shape::Dot);

@@ -5,7 +5,7 @@ mod lifeline;
 mod lookout;
 mod notes;
 mod pin;
-pub mod veil;
+mod veil;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -17,8 +17,9 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 pub use self::fence::Fence;
 pub use self::lifeline::{keep_if_asked, undo_orphans};
 use self::lookout::Lookout;
-pub use self::lookout::expect_menu;
+pub use self::lookout::{expect_list, expect_menu};
 pub use self::pin::expect_window;
+pub use self::veil::give_pixels_back;
 use crate::handle::{Hwnd, Pump};
 use crate::{events, foreground, inventory, seat};
 
@@ -159,7 +160,7 @@ fn above(hwnd: Hwnd) -> Vec<Hwnd> {
         .into_iter()
         .take_while(|&other| other != hwnd)
         .filter(|other| other.is_visible() && !other.is_minimized() && !other.is_cloaked() && !other.rect().is_empty())
-        .filter(|&other| !veil::is_veiled(other))
+        .filter(|&other| !veil::is_far_away(other) && !veil::is_veiled(other))
         .collect()
 }
 
@@ -176,7 +177,10 @@ impl Shield for FocusShield {
             history.note(Turn::now());
             // A Store frame comes to the front before its application has moved in.
             for turn in history.turns.iter_mut().filter(|turn| turn.hwnd.exists()) {
-                turn.pid = inventory::application_pid(turn.hwnd);
+                // The desktop and the taskbar share their process with every folder's window.
+                let is_shell =
+                    matches!(inventory::shell_kind(turn.hwnd), Some(WindowKind::Desktop | WindowKind::Taskbar));
+                turn.pid = if is_shell { 0 } else { inventory::application_pid(turn.hwnd) };
             }
             (history.turns.last().copied(), history.judge(pids))
         };

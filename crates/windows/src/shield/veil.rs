@@ -1,21 +1,30 @@
 //! Keeps a menu or drop-down list out of the person's sight, which otherwise opens above every other window.
 //!
-//! With a window region of one pixel it works as ever, but the rest of it neither shows nor takes clicks.
+//! With a window region of one pixel it works as ever, but the rest of it neither shows nor takes clicks. One that is
+//! still open when the call ends is moved beyond the displays. That needs no undoing, since a menu is placed anew
+//! each time that it opens.
 
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::Duration;
 
+use quiethand_model::{Deadline, Point};
+
 use super::notes::{Change, Note};
 use super::{lifeline, lookout};
-use crate::handle::{Hwnd, Shape};
-use crate::seat;
+use crate::handle::{HANDLER_PATIENCE, Hwnd, Shape};
+use crate::{quirks, seat, worker};
 
 /// How often a veiled window is checked on.
 const VIGIL: Duration = Duration::from_millis(20);
+const FAR_AWAY: i32 = -20_000;
 
 pub fn is_veiled(hwnd: Hwnd) -> bool {
     hwnd.shape() == Shape::Dot
+}
+
+pub fn is_far_away(hwnd: Hwnd) -> bool {
+    hwnd.rect().y <= FAR_AWAY / 2
 }
 
 /// A thread that waits to veil one window, and then tends it. Setting a region waits for the window's application.
@@ -32,7 +41,10 @@ impl Hand {
             // Another hand may have finished with the window meanwhile.
             note.put(popup);
             lifeline::attach();
-            tend(popup, note);
+            while is_veiled(popup) && lookout::watches(popup.pid()) && !is_wanted_in_sight(popup) {
+                thread::sleep(VIGIL);
+            }
+            lift(popup, note);
             Some(())
         });
         Self(sender)
@@ -43,31 +55,45 @@ impl Hand {
     }
 }
 
-/// Lifts the veil once the window is no longer ours to use, or the person turns to its application.
-pub(super) fn tend(popup: Hwnd, note: Note) {
+/// The person has turned to its application, or it only looked like a menu while it was being made.
+fn is_wanted_in_sight(popup: Hwnd) -> bool {
     let is_of_application = |hwnd: Option<Hwnd>| hwnd.is_some_and(|hwnd| hwnd.pid() == popup.pid());
-    let is_persons = || {
-        (is_of_application(Hwnd::foreground()) || is_of_application(seat::cursor().ok().and_then(Hwnd::at)))
-            && seat::is_person_busy()
-    };
-    let is_in_use = || popup.may_float() && (popup.is_visible() || lookout::watches(popup.pid()));
-    while note.holds_for(popup) && is_veiled(popup) && is_in_use() && !is_persons() {
-        thread::sleep(VIGIL);
-    }
-    lift(popup, note);
+    let is_near = is_of_application(Hwnd::foreground()) || is_of_application(seat::cursor().ok().and_then(Hwnd::at));
+    (is_near && seat::is_person_busy()) || !(popup.may_float() || popup.class() == quirks::COMBO_LIST_CLASS)
 }
 
-fn lift(popup: Hwnd, note: Note) {
+/// Waits for the window's application.
+pub(super) fn lift(popup: Hwnd, note: Note) {
     note.settle(popup, || {
         if is_veiled(popup) {
+            move_away(popup);
             popup.set_dot_shape(false);
         }
     });
 }
 
-/// For real input, which would pass through. Waits for the application.
-pub fn lift_all(pid: u32) {
-    for popup in Hwnd::top_level().into_iter().filter(|hwnd| hwnd.pid() == pid) {
-        Note::on(popup).filter(|note| note.change == Change::Veil).inspect(|&note| lift(popup, note));
+fn move_away(popup: Hwnd) {
+    if popup.is_visible() && !is_far_away(popup) && !is_wanted_in_sight(popup) {
+        popup.move_now(Point { x: popup.rect().x, y: FAR_AWAY });
     }
+}
+
+/// Veiled or not. It gives up on a busy application, whose windows are then left to their hands or to the keeper.
+pub(super) fn put_away(popups: impl Iterator<Item = Hwnd>) {
+    let popups: Vec<_> = popups.filter(|popup| popup.exists()).collect();
+    if !popups.is_empty() {
+        let putting_away = move || {
+            for popup in popups {
+                move_away(popup);
+                lift(popup, Note::ours(Change::Veil));
+            }
+            Ok(())
+        };
+        worker::within(Deadline::after(HANDLER_PATIENCE), putting_away).ok();
+    }
+}
+
+/// A veiled window has no pixels to capture.
+pub fn give_pixels_back(hwnd: Hwnd) {
+    put_away(Some(hwnd).filter(|&hwnd| Note::on(hwnd) == Some(Note::ours(Change::Veil))).into_iter());
 }

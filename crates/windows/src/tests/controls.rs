@@ -1,4 +1,4 @@
-use quiethand_model::{ErrorKind, Insertion, Role, States};
+use quiethand_model::{Direction, ErrorKind, Insertion, Role, States, WindowKind};
 use windows::Win32::UI::Controls::*;
 use windows::core::PWSTR;
 
@@ -176,4 +176,57 @@ fn a_date_picker_and_a_progress_bar_give_their_values() {
     });
     let values: Vec<_> = app.tree().into_iter().map(|element| (element.role, element.value.unwrap())).collect();
     assert_eq!(values, [(Role::Spinner, "day one".into()), (Role::ProgressBar, "40".into())]);
+}
+
+#[test]
+fn a_toolbar_button_has_its_caption_from_the_pool_of_strings() {
+    let app = Application::with(|parent| {
+        let toolbar = create(TOOLBARCLASSNAMEW, 0, parent);
+        send::<()>(toolbar, TB_BUTTONSTRUCTSIZE, size_of::<TBBUTTON>(), std::ptr::null());
+        let index = send(toolbar, TB_ADDSTRINGW, 0, w!("Delete\0").0);
+        let button = TBBUTTON { idCommand: 7, fsState: TBSTATE_ENABLED as u8, iString: index, ..Default::default() };
+        send(toolbar, TB_ADDBUTTONSW, 1, &button);
+    });
+    assert_eq!(app.tree().pop().unwrap().name, "Delete");
+}
+
+#[test]
+fn a_third_state_image_is_mixed() {
+    let app = Application::with(|parent| {
+        let list = create(WC_LISTVIEWW, LVS_LIST, parent);
+        send(list, LVM_SETEXTENDEDLISTVIEWSTYLE, 0, LVS_EX_CHECKBOXES as *const ());
+        send(list, LVM_INSERTITEMW, 0, &LVITEMW { mask: LVIF_TEXT, pszText: text(w!("Some")), ..Default::default() });
+        let partly = LVITEMW {
+            state: LIST_VIEW_ITEM_STATE_FLAGS(3 << 12),
+            stateMask: LVIS_STATEIMAGEMASK,
+            ..Default::default()
+        };
+        send(list, LVM_SETITEMSTATE, 0, &partly);
+    });
+    assert_eq!(app.item("Some").states & (States::CHECKED | States::MIXED), States::MIXED);
+}
+
+#[test]
+fn what_would_change_a_value_or_a_window_unasked_is_not_sent() {
+    let key = |chord: &str| Action::Key(chord.parse().unwrap());
+    for (class, style, action) in [
+        (w!("Edit"), 0, Action::Scroll(Direction::Down, 1)),
+        (w!("Edit"), 0, key("alt+tab")),
+        (w!("Edit"), 0, key("ctrl+shift+esc")),
+        (w!("ScrollBar"), 0, Action::SetValue("5".into())),
+        (TRACKBAR_CLASSW, TBS_NOTIFYBEFOREMOVE, Action::SetValue("5".into())),
+    ] {
+        let class = class.0 as usize;
+        let app = Application::with(move |parent| _ = create(PCWSTR(class as _), style, parent));
+        let delivery = app.deliver(&app.tree()[0], action.clone());
+        assert!(matches!(&delivery, Delivery::NotSent(error) if error.kind == ErrorKind::Unsupported), "{action:?}");
+    }
+}
+
+#[test]
+fn a_shell_panel_takes_nothing_in_the_background() {
+    let app = Application::with(|parent| _ = create(w!("Button"), 0, parent));
+    let panel = Window { kind: WindowKind::ShellPanel, ..app.window.clone() };
+    let delivery = app.deliver_in(&panel, app.tree().first(), Action::Click);
+    assert!(matches!(delivery, Delivery::NotSent(error) if error.kind == ErrorKind::Unsupported));
 }

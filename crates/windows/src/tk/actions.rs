@@ -88,8 +88,21 @@ impl<'a> Actor<'a> {
             Action::ScrollIntoView => {
                 self.reveal()?.ok_or_else(|| error::unsupported("bringing this Tk widget into view"))
             }
+            Action::DoubleClick | Action::RightClick if self.key.row.is_some() && self.request.point.is_none() => {
+                self.select_first()?;
+                self.mouse.deliver(self.aim()?, action)
+            }
             _ => self.mouse.deliver(self.aim()?, action),
         }
+    }
+
+    /// Applications take the selection for the row that was clicked, and a click may scroll its row away.
+    fn select_first(&self) -> Result<()> {
+        if !self.element.is(States::SELECTED) {
+            self.mouse.deliver(self.aim()?, &Action::Click)?;
+        }
+        let is_selected = self.settled()?.element(self.key)?.is(States::SELECTED);
+        is_selected.then_some(()).ok_or_else(|| ErrorKind::Denied.because("the list did not take the selection"))
     }
 
     /// On the screen. A row is first brought into view.
@@ -131,7 +144,12 @@ impl<'a> Actor<'a> {
             _ if self.has_focus() => {}
             _ if is_field && !is_closed_combo || self.element.role == Role::Canvas && self.request.point.is_some() => {
                 let at = Point { x: self.area().x + EXPANDER_INSET, y: self.area().center().y };
-                self.mouse.deliver(self.request.point.map_or(Ok(at), |_| self.aim())?, &Action::Click)?;
+                let at = self.request.point.map_or(Ok(at), |_| self.aim())?;
+                self.mouse.deliver(at, &Action::Click)?;
+                // Tk's timer may have put the pointer back at the real cursor. In a field a click only moves the caret.
+                if is_field && !self.has_focus() {
+                    self.mouse.deliver(at, &Action::Click)?;
+                }
             }
             // A themed button takes the focus when pressed, and fires only if it is released inside.
             _ if self.family == Family::Themed

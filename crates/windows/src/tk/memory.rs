@@ -111,9 +111,17 @@ impl<'a> Place<'a> {
         successors(self.present(), move |place| place.pointer(next).present()).take(MOST_LINKS)
     }
 
+    /// A read has stopped at its limit, so it must not pass for the whole.
+    pub fn note_cut(self) {
+        self.memory.torn.set(true);
+    }
+
     /// As a terminated string in Tcl's own variant of UTF-8.
     pub fn string(self) -> String {
         let bytes: Vec<_> = self.bytes().take(limits::WHOLE_TEXT).take_while(|&byte| byte != 0).collect();
+        if bytes.len() == limits::WHOLE_TEXT {
+            self.note_cut();
+        }
         cesu8::from_java_cesu8(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes)).into_owned()
     }
 

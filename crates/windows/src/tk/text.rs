@@ -37,7 +37,8 @@ pub fn of_text(record: Place) -> (String, Range<usize>) {
     // Tk keeps an empty line after the last, and a line end after the text.
     all.pop();
     let (mut text, mut length, mut caret, mut selection) = (String::new(), 0, 0, Vec::new());
-    for segment in all.into_iter().flat_map(|line| line.pointer(16).chain(8)).take(MOST_LINKS) {
+    let mut segments = all.into_iter().flat_map(|line| line.pointer(16).chain(8));
+    for segment in segments.by_ref().take(MOST_LINKS) {
         match segment.pointer(0).pointer(0).string().as_str() {
             "character" => {
                 let characters = segment.plus(24).string();
@@ -48,6 +49,9 @@ pub fn of_text(record: Place) -> (String, Range<usize>) {
             "mark" if segment.address == insert_mark(record) => caret = length,
             _ => {}
         }
+    }
+    if segments.next().is_some() {
+        record.note_cut();
     }
     text.pop();
     let end = length.saturating_sub(1);

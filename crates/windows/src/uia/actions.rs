@@ -164,7 +164,7 @@ impl<'a> Actor<'a> {
             Action::SetExpanded(expanded) => self.expand(*expanded),
             Action::Scroll(direction, notches) => self.scroll(*direction, *notches),
             Action::ScrollIntoView => self.reveal(),
-            Action::DismissMenu => self.expand(false),
+            Action::DismissMenu => first!(self.expand(false), self.close()),
         }
     }
 
@@ -206,6 +206,9 @@ impl<'a> Actor<'a> {
                 self.default_action()
             ),
             Role::Edit | Role::Document if self.request.point.is_none() => self.focus(),
+            // There, selecting a row skips its click handler.
+            Role::ListItem if self.target.facts.framework == quirks::XAML => first!(self.invoke(), self.select()),
+            Role::ListItem if self.toolkit.name == quirks::CHROMIUM => first!(self.default_action(), self.select()),
             role if meaning::is_item(role) || role == Role::Tab => first!(self.select(), self.invoke()),
             // A pattern would lose the position, which is what matters on these.
             Role::Pane | Role::Group | Role::Image | Role::Slider | Role::Edit | Role::Document
@@ -292,7 +295,7 @@ impl<'a> Actor<'a> {
         }
         let Some(delivery) = self.select_item()? else { return self.mouse(&Action::Click) };
         // A click would have closed the list.
-        combo.map(|combo| combo.expand(false));
+        combo.filter(|_| !self.toolkit.answers_early).map(|combo| combo.expand(false));
         Ok(Some(delivery))
     }
 
@@ -327,6 +330,7 @@ impl<'a> Actor<'a> {
             Role::Radio if !checked => {
                 Err(ErrorKind::Denied.because("a radio button is cleared by selecting another of its group"))
             }
+            _ if self.is(States::MIXED) => Err(error::mixed()),
             // Toggling a menu item would skip its command.
             Role::Radio | Role::MenuItem => self.click(),
             _ => first!(self.press_drawn_button(), self.press_if_needed(), self.toggle(), self.invoke()),

@@ -26,6 +26,9 @@ impl Capture {
             return Err(error::unsupported("the mouse in the front application, whose capture is the person's"));
         }
         focus::capture_mouse(hwnd, true, deadline)?;
+        if Hwnd::new(hwnd.thread_state().hwndCapture) != Some(hwnd) {
+            return Err(error::unsupported("the mouse in this WPF window, which did not get the capture"));
+        }
         Ok(Self { hwnd, at, deadline, _context: DpiContext::of(hwnd) })
     }
 
@@ -93,7 +96,7 @@ impl Actor<'_> {
     }
 
     /// Clicks a button as a person does. Unlike its pattern, that moves the focus and runs a check box's `Click` and
-    /// command. The button goes up only once the focus shows that it went down, so another route may follow `None`.
+    /// command. Some buttons act as they go down, so no other route follows that.
     pub fn press(&self) -> Route {
         if self.toolkit.mouse != Mouse::Captured || !self.target.facts.focusable {
             return Ok(None);
@@ -106,9 +109,7 @@ impl Actor<'_> {
         }
         let Some(capture) = self.capture()? else { return Ok(None) };
         capture.act(capture.message(WM_LBUTTONDOWN, 0), &[])?;
-        if !self.again()?.is(States::FOCUSED) {
-            return Ok(None);
-        }
+
         // Posted, so that the handler is free to open a dialog or call a COM server.
         let delivery = post_all(TECHNIQUE, [capture.message(WM_LBUTTONUP, 0)])?;
         // The button lets go of the capture as it takes that.

@@ -1,10 +1,10 @@
 //! The rows in view of a grid that publishes all of its rows, however many there are.
 
-use quiethand_model::{Deadline, Items, Rect, Result};
+use quiethand_model::{Deadline, ErrorKind, Items, Rect, Result};
 use windows::Win32::UI::Accessibility::{UIA_ControlTypePropertyId, UIA_DataGridControlTypeId, UIA_TableControlTypeId};
 use windows::Win32::UI::WindowsAndMessaging::{GetScrollInfo, SB_CTL, SBS_VERT, SCROLLINFO, SIF_ALL};
 
-use super::client::{Grid, Node};
+use super::client::{Grid, Node, Reach};
 use super::facts::Facts;
 use crate::handle::Hwnd;
 use crate::{error, quirks};
@@ -14,10 +14,11 @@ const FEW_CELLS: u64 = 200;
 /// More than fit any screen.
 const MOST_ROWS: u32 = 200;
 const MOST_COLUMNS: u32 = 50;
+const MOST_HIDDEN_COLUMNS: u32 = 4;
 
 /// WPF and XAML scroll to the cell that they are asked for, which a read must not do.
 pub fn gives_cells(facts: &Facts) -> bool {
-    ![quirks::WPF, "XAML"].contains(&facts.framework.as_str())
+    ![quirks::WPF, quirks::XAML].contains(&facts.framework.as_str())
 }
 
 pub fn is_long(facts: &Facts) -> bool {
@@ -26,9 +27,23 @@ pub fn is_long(facts: &Facts) -> bool {
 
 /// The rows, or their cells where the toolkit has no element for a row.
 pub fn in_view(node: &Node, facts: &Facts, deadline: Deadline) -> Result<(Vec<Node>, Items)> {
+    // Some grids count hidden columns, such as a row's id, and their cells have no place.
+    for lead in 0..facts.grid.map_or(0, |(_, columns)| columns.min(MOST_HIDDEN_COLUMNS)) {
+        match rows_in_view(node, facts, lead, deadline) {
+            Ok((nodes, _)) if nodes.is_empty() => {}
+            // A cell that cannot be had does not mean that the grid has gone.
+            Err(error) if matches!(error.kind, ErrorKind::Gone | ErrorKind::Unsupported) => {}
+            read => return read,
+        }
+    }
+    let total = node.refreshed(Reach::Element)?.facts().grid.map_or(0, |(rows, _)| rows.into());
+    Ok((Vec::new(), Items { first: 0, shown: 0, total }))
+}
+
+fn rows_in_view(node: &Node, facts: &Facts, lead: u32, deadline: Deadline) -> Result<(Vec<Node>, Items)> {
     let (grid, (rows, columns)) = Grid::of(node)?.zip(facts.grid).ok_or_else(error::gone)?;
     let view = facts.bounds.unwrap_or_default();
-    let place = |row| grid.cell(row, 0).map(|cell| cell.facts().bounds);
+    let place = |row| grid.cell(row, lead).map(|cell| cell.facts().bounds);
     let percent = facts.scroll.map(|(_, down)| down).filter(|&down| down > 0.0);
     let first = match facts.hwnd.and_then(scrolled_share).or(percent.map(|percent| percent / 100.0)) {
         Some(share) => near(rows, (share * f64::from(rows)) as u32, |row| {
@@ -41,7 +56,7 @@ pub fn in_view(node: &Node, facts: &Facts, deadline: Deadline) -> Result<(Vec<No
         if deadline.has_passed() {
             return Err(error::not_responding());
         }
-        let cell = grid.cell(row, 0)?;
+        let cell = grid.cell(row, lead)?;
         if !cell.facts().bounds.is_some_and(|cell| reaches(cell, view)) {
             break;
         }
@@ -50,7 +65,7 @@ pub fn in_view(node: &Node, facts: &Facts, deadline: Deadline) -> Result<(Vec<No
             Some(row) => nodes.push(row),
             None => {
                 nodes.push(cell);
-                let others = (1..columns.min(MOST_COLUMNS)).filter_map(|column| grid.cell(row, column).ok());
+                let others = (lead + 1..columns.min(MOST_COLUMNS)).filter_map(|column| grid.cell(row, column).ok());
                 nodes.extend(others.take_while(|cell| cell.facts().bounds.is_none_or(|cell| cell.x < view.right())));
             }
         }

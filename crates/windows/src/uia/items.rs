@@ -1,6 +1,6 @@
 //! Finds a container's rows and options by their text, in view or not.
 
-use quiethand_model::{Element, ErrorKind, Hits, Result, Role, States, limits};
+use quiethand_model::{Element, Error, ErrorKind, Hits, Result, Role, States, limits};
 use windows::Win32::UI::Accessibility::*;
 
 use super::client::{Container, Grid, Node, Reach};
@@ -80,12 +80,14 @@ impl Reader {
 
     /// The container's own search knows only whole names. Looking at every item costs two calls each.
     fn scan(&self, items: &Container, text: &str, limit: usize) -> Result<Vec<Node>> {
+        // Not every container searches by name.
+        let cannot_search = |error: Error| if error.kind == ErrorKind::Denied { Ok(None) } else { Err(error) };
         let capitalized: String =
             text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect();
         for spelling in [text, &capitalized].into_iter().filter(|spelling| !spelling.is_empty()) {
             let mut whole = Vec::new();
             while whole.len() < limit
-                && let Some(item) = items.next(whole.last(), Some(spelling))?
+                && let Some(item) = items.next(whole.last(), Some(spelling)).or_else(cannot_search)?
             {
                 whole.push(item);
             }
@@ -115,7 +117,7 @@ pub fn is_placeholder(node: &Node) -> bool {
     matches!(node.pattern::<IUIAutomationVirtualizedItemPattern>(), Ok(Some(_)))
 }
 
-fn closed() -> quiethand_model::Error {
+fn closed() -> Error {
     ErrorKind::MustOpen.because("the list has no options until it is open")
 }
 

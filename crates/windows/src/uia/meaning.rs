@@ -7,6 +7,7 @@ use windows::Win32::UI::Accessibility::*;
 use windows::Win32::UI::WindowsAndMessaging::{STATE_SYSTEM_CHECKED, STATE_SYSTEM_DEFAULT, STATE_SYSTEM_SELECTED};
 
 use super::facts::{Facts, Patterns};
+use crate::quirks;
 
 /// No property says that an edit has several lines. One this high, at a scale of 1, has.
 const DOCUMENT_HEIGHT: f64 = 60.0;
@@ -133,6 +134,12 @@ fn states(facts: &Facts, role: Role) -> States {
     let checked = facts.toggle.map_or_else(|| legacy(STATE_SYSTEM_CHECKED), |state| state == ToggleState_On);
     let expansion = facts.expansion.filter(|&state| state != ExpandCollapseState_LeafNode);
     let takes_input = role.holds_text() || matches!(role, Role::Slider | Role::Spinner | Role::Cell);
+    let is_untold = match role {
+        // There a menu item may show a tick that it does not publish.
+        Role::MenuItem => facts.toggle.is_none() && [quirks::WPF, quirks::XAML].contains(&facts.framework.as_str()),
+        _ if facts.has(Patterns::TOGGLE) => facts.toggle.is_none(),
+        _ => facts.has(Patterns::SELECT) && facts.selected.is_none(),
+    };
     let is_choice = matches!(role, Role::Radio | Role::MenuItem);
     [
         (States::DISABLED, !facts.enabled),
@@ -145,6 +152,7 @@ fn states(facts: &Facts, role: Role) -> States {
         (States::EXPANDABLE, expansion.is_some()),
         (States::EXPANDED, expansion.is_some_and(|state| state != ExpandCollapseState_Collapsed)),
         (States::READ_ONLY, facts.read_only && takes_input && role != Role::Cell),
+        (States::UNTOLD, is_untold),
         (States::PASSWORD, facts.password),
         (States::OFFSCREEN, facts.offscreen),
         (States::DEFAULT, role == Role::Button && legacy(STATE_SYSTEM_DEFAULT)),
@@ -197,6 +205,17 @@ mod tests {
             assert_eq!((item.name.as_str(), item.shortcut), ("Save", "ctrl+s".parse().ok()));
         }
         assert_eq!((item("File", "", "Alt+F").shortcut, item("File", "", "Alt+F").access_key), (None, Some('f')));
+    }
+
+    #[test]
+    fn a_state_that_is_not_published_is_not_off() {
+        let wpf = |control_type, patterns| {
+            described(Facts { control_type, patterns, framework: quirks::WPF.into(), ..Facts::default() })
+        };
+        assert!(wpf(UIA_MenuItemControlTypeId, Patterns::INVOKE).is(States::UNTOLD));
+        assert!(wpf(UIA_CheckBoxControlTypeId, Patterns::TOGGLE).is(States::UNTOLD));
+        assert!(wpf(UIA_ListItemControlTypeId, Patterns::SELECT).is(States::UNTOLD));
+        assert!(!wpf(UIA_ButtonControlTypeId, Patterns::INVOKE).is(States::UNTOLD));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Menus that a toolkit draws itself. Their items exist only while they are open.
 
-use quiethand_model::{Deadline, Delivery, Element, ErrorKind, NamedKey, Result, Role, States};
+use quiethand_model::{Deadline, Delivery, Element, ElementKey, ErrorKind, NamedKey, Result, Role, States};
+use windows::Win32::UI::Accessibility::UIA_WindowControlTypeId;
 use windows::Win32::UI::WindowsAndMessaging::WM_CANCELMODE;
 
 use super::client::{Node, Reach};
@@ -36,6 +37,18 @@ impl Reader {
         let bar = |role| whole.all().find(|branch| branch.element.role == role && !branch.children.is_empty());
         // WPF calls its bar a menu.
         Ok(bar(Role::MenuBar).or_else(|| bar(Role::Menu)).map(|bar| top_items(&bar.children)).unwrap_or_default())
+    }
+
+    /// What closes an open menu where no key does: the outermost item that is expanded, or else a pop-up.
+    pub fn opener(&mut self) -> Result<Option<ElementKey>> {
+        let whole = self.whole()?;
+        let opens_menus = |role| matches!(role, Role::MenuItem | Role::ComboBox | Role::Button);
+        let expanded = whole.all().find(|it| opens_menus(it.element.role) && it.element.is(States::EXPANDED));
+        let holds_menu = |popup: &&Branch| {
+            popup.facts.control_type == UIA_WindowControlTypeId
+                && popup.children.iter().any(|it| it.element.role == Role::Menu)
+        };
+        Ok(expanded.or_else(|| whole.all().skip(1).find(holds_menu)).map(|opener| opener.element.key.clone()))
     }
 
     pub fn submenu(&mut self, parent: &Node) -> Result<Vec<Element>> {

@@ -134,6 +134,7 @@ impl Uia {
             budget: limits::ELEMENTS,
             pages: Pages::Read,
             controls: Vec::new(),
+            has_left_out: false,
         }
     }
 
@@ -182,6 +183,9 @@ impl Uia {
                 _ if reader.budget == 0 => {
                     Some("the window has more elements than are read; use an image for the rest")
                 }
+                _ if reader.has_left_out && host.root().is_minimized() => {
+                    Some("a minimized window does not tell all that it holds; restore it")
+                }
                 _ if has_no_pages => Some(
                     "Chromium does not update a page that is wholly covered; `launch` it again with restart and devtools",
                 ),
@@ -225,16 +229,20 @@ impl Uia {
         self.with(window, key, deadline, move |reader, node| reader.items(node, &text, limit))
     }
 
+    /// A plain frame may keep its menu in an island, as Notepad does.
+    fn menu_hosts(&self, window: &Window, deadline: Deadline) -> Result<impl Iterator<Item = Hwnd> + use<>> {
+        let root = Hwnd::from(window);
+        let is_island = |hwnd: &Hwnd| hwnd.is_visible() && quirks::toolkit(&hwnd.class()).mouse == Mouse::Ignored;
+        let islands = std::iter::once_with(move || root.descendants().into_iter().filter(is_island)).flatten();
+        Ok(self.main_host(window, deadline)?.into_iter().chain(islands))
+    }
+
     pub fn menu(&self, window: &Window, parent: Option<&Element>, deadline: Deadline) -> Result<Vec<Element>> {
         if let Some(parent) = parent {
             return self.with(window, &parent.key, deadline, Reader::submenu);
         }
-        let root = Hwnd::from(window);
-        root.probe(deadline)?;
-        // A plain frame may keep its menu in an island, as Notepad does.
-        let is_island = |hwnd: &Hwnd| hwnd.is_visible() && quirks::toolkit(&hwnd.class()).mouse == Mouse::Ignored;
-        let islands = std::iter::once_with(|| root.descendants().into_iter().filter(is_island)).flatten();
-        for host in self.main_host(window, deadline)?.into_iter().chain(islands) {
+        Hwnd::from(window).probe(deadline)?;
+        for host in self.menu_hosts(window, deadline)? {
             let mut reader = self.reader(window, host, deadline);
             let items = worker::within(deadline, move || reader.menu_bar())?;
             if !items.is_empty() {
@@ -254,6 +262,22 @@ impl Uia {
         }
     }
 
+    fn dismiss(&self, request: Request) -> Result<Option<Delivery>> {
+        let Request { window, deadline, .. } = request;
+        let root = Hwnd::from(window);
+        let takes_keys = |hwnd: &Hwnd| quirks::toolkit(&hwnd.class()).takes_keys;
+        if menus::popups(root).iter().chain([&root]).all(takes_keys) {
+            return Ok(menus::dismiss(root, deadline));
+        }
+        for host in self.menu_hosts(window, deadline)? {
+            let mut reader = self.reader(window, host, deadline);
+            if let Some(opener) = worker::within(deadline, move || reader.opener())? {
+                return Actor::on(self, request, &opener)?.deliver().map(Some);
+            }
+        }
+        Ok(None)
+    }
+
     /// `None` leaves the request to the routes of standard controls.
     pub fn deliver(&self, request: Request) -> Result<Option<Delivery>> {
         let Request { window, action, element, deadline, .. } = request;
@@ -266,12 +290,17 @@ impl Uia {
         }
         // A call that waits in a frozen application would land when it thaws.
         root.probe(deadline)?;
-        if *action == Action::DismissMenu {
-            return Ok(menus::dismiss(root, deadline));
-        }
-
         match key {
-            Some(key) => Actor::on(self, request, key)?.deliver().map(Some),
+            _ if *action == Action::DismissMenu => self.dismiss(request),
+            Some(key) => {
+                let actor = Actor::on(self, request, key)?;
+                // Some providers give several elements one id.
+                let name = &actor.target.element.name;
+                if element.is_some_and(|meant| !name.is_empty() && meant.role != Role::Cell && meant.name != *name) {
+                    return Err(gone());
+                }
+                actor.deliver().map(Some)
+            }
             None => input::without_element(self, request),
         }
     }

@@ -61,8 +61,10 @@ impl Actor<'_> {
         let sign = if matches!(direction, Direction::Up | Direction::Left) { -1.0 } else { 1.0 };
         let in_view = scroller.ask(move |node| Ok(node.live(size)?.real()))?;
         let wanted = moved(now, in_view, length, sign * f64::from(notches) * PIXELS_PER_NOTCH);
-        let (across, down) =
-            if vertical { (UIA_ScrollPatternNoScroll, wanted) } else { (wanted, UIA_ScrollPatternNoScroll) };
+        // Chromium takes "no scroll" for a position.
+        let kept = scroller.target.facts.scroll.filter(|_| self.toolkit.name == quirks::CHROMIUM);
+        let (across, down) = kept.unwrap_or((UIA_ScrollPatternNoScroll, UIA_ScrollPatternNoScroll));
+        let (across, down) = if vertical { (across, wanted) } else { (wanted, down) };
         // SAFETY: a plain call on a live interface.
         scroller.call("Scroll", Effect::Queued, move |scroll: &IUIAutomationScrollPattern| unsafe {
             scroll.SetScrollPercent(across, down)

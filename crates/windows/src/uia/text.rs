@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 
-use quiethand_model::{ErrorKind, Result};
+use quiethand_model::{Deadline, ErrorKind, Result};
 use windows::Win32::UI::Accessibility::*;
 
 use super::client::Node;
 use super::error::Translated;
 use crate::error;
+use crate::handle::HANDLER_PATIENCE;
 
 /// Corrections after which an offset is taken to lie inside what the provider calls one character.
 const MOST_MOVES: usize = 24;
@@ -75,10 +76,25 @@ impl Text {
     }
 
     pub fn selection(&self) -> Result<Range<usize>> {
-        let (selected, before) = (self.selected()?, self.whole()?);
-        before.join(TextPatternRangeEndpoint_End, &selected, TextPatternRangeEndpoint_Start)?;
+        self.range_of(&self.selected()?)
+    }
+
+    fn range_of(&self, span: &Span) -> Result<Range<usize>> {
+        let before = self.whole()?;
+        before.join(TextPatternRangeEndpoint_End, span, TextPatternRangeEndpoint_Start)?;
         let start = before.length()?;
-        Ok(start..start + selected.length()?)
+        Ok(start..start + span.length()?)
+    }
+
+    /// For a provider whose `Select` only queues a request.
+    pub fn await_selection(&self, wanted: &Span, deadline: Deadline) -> Result<()> {
+        let (wanted, patience) = (self.range_of(wanted)?, deadline.min(Deadline::after(HANDLER_PATIENCE)));
+        while self.selection()? != wanted {
+            if patience.has_passed() {
+                return Err(error::unsupported("typing there: the editor does not take the selection"));
+            }
+        }
+        Ok(())
     }
 
     pub fn span(&self, range: &Range<usize>) -> Result<Span> {

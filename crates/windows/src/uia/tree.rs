@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use quiethand_model::{Deadline, Element, ElementKey, ErrorKind, Items, Rect, Result, Role, States, limits};
 use windows::Win32::UI::Accessibility::{
-    UIA_MenuBarControlTypeId, UIA_NamePropertyId, UIA_PositionInSetPropertyId, UIA_SizeOfSetPropertyId,
+    UIA_IsEnabledPropertyId, UIA_MenuBarControlTypeId, UIA_NamePropertyId, UIA_PositionInSetPropertyId,
+    UIA_SizeOfSetPropertyId,
 };
 
 use windows::Win32::UI::WindowsAndMessaging::GW_ENABLEDPOPUP;
@@ -49,6 +50,8 @@ pub struct Reader {
     pub pages: Pages,
     /// Where the standard controls lie that the provider's window holds.
     pub controls: Vec<Rect>,
+    /// Something was taken as hidden because it is off the screen.
+    pub has_left_out: bool,
 }
 
 impl Reader {
@@ -69,6 +72,10 @@ impl Reader {
     /// One element, freshly read, with its whole value.
     pub fn one(&mut self, node: &Node) -> Result<Branch> {
         let mut branch = self.leaf(node.refreshed(Reach::Element)?, limits::WHOLE_TEXT).ok_or_else(error::gone)?;
+        // A cached request may keep an error for each property, so that a dead element or a placeholder reads as disabled.
+        if !branch.facts.enabled {
+            node.live(UIA_IsEnabledPropertyId)?;
+        }
         // These take their name, value or counts from what they contain.
         if matches!(branch.element.role, Role::Row | Role::List | Role::Table | Role::Tree) {
             self.fill(&mut branch, Reach::Element, 0)?;
@@ -185,9 +192,9 @@ impl Reader {
         for node in nodes {
             let Some(budget) = self.budget.checked_sub(1) else { break };
             self.budget = budget;
-            let shown = self
-                .leaf(node, limits::TREE_TEXT)
-                .filter(|branch| !meaning::is_hidden(&branch.facts) && !self.is_read_apart(&branch.facts));
+            let branch = self.leaf(node, limits::TREE_TEXT).filter(|branch| !self.is_read_apart(&branch.facts));
+            self.has_left_out |= branch.as_ref().is_some_and(|branch| meaning::is_hidden(&branch.facts));
+            let shown = branch.filter(|branch| !meaning::is_hidden(&branch.facts));
             let Some(mut branch) = shown else { continue };
             let opens = branch.control.is_none() && self.may_have_children(branch.element.role, cached);
             match opens.then(|| self.fill(&mut branch, cached, depth)) {

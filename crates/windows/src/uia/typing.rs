@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use quiethand_model::{Action, Delivery, ErrorKind, Insertion, NamedKey, Result, Role, States};
+use windows::Win32::Foundation::SysAllocStringLen;
 use windows::Win32::UI::Accessibility::*;
 use windows::Win32::UI::WindowsAndMessaging::WM_KILLFOCUS;
-use windows::core::{BSTR, HSTRING};
+use windows::core::HSTRING;
 
 use super::actions::{Actor, Effect, Route, first};
 use super::text::{Span, Text};
@@ -13,7 +14,7 @@ use super::tree::spinner_edit;
 use crate::controls::Control;
 use crate::handle::post_all;
 use crate::quirks;
-use crate::{error, keys, worker};
+use crate::{error, keys};
 
 impl Actor<'_> {
     fn refuse_closed_field(&self) -> Result<()> {
@@ -64,9 +65,11 @@ impl Actor<'_> {
         if self.target.facts.number.is_none() {
             return Ok(None);
         }
-        let limit = |id| self.ask(move |node| Ok(node.live(id)?.real()));
-        let (least, most) = (limit(UIA_RangeValueMinimumPropertyId)?, limit(UIA_RangeValueMaximumPropertyId)?);
-        let number = text.trim().parse().ok().filter(|number| least >= most || (least..=most).contains(number));
+        // A field without limits fails when it is asked for them, or gives two that make no range.
+        let limit = |id| self.ask(move |node| Ok(node.live(id)?.real())).unwrap_or(f64::NAN);
+        let (least, most) = (limit(UIA_RangeValueMinimumPropertyId), limit(UIA_RangeValueMaximumPropertyId));
+        let fits = |number: &f64| number.is_finite() && (least >= most || !(*number < least || *number > most));
+        let number = text.trim().parse().ok().filter(fits);
         let number =
             number.ok_or_else(|| ErrorKind::Denied.because(format!("it takes a number from {least} to {most}")))?;
         // SAFETY: a plain call on a live interface.
@@ -95,10 +98,11 @@ impl Actor<'_> {
             }
             self.keyboard().ok();
         }
-        let text = text.to_owned();
-        // SAFETY: a plain call on a live interface.
+        let text: Vec<_> = text.encode_utf16().collect();
+        // SAFETY: plain calls on a live interface.
         self.call("Value", Effect::Settled, move |value: &IUIAutomationValuePattern| unsafe {
-            value.SetValue(&BSTR::from(text))
+            // An empty `BSTR` is otherwise a null pointer, which providers refuse.
+            value.SetValue(&SysAllocStringLen(Some(&text)))
         })
     }
 
@@ -140,7 +144,11 @@ impl Actor<'_> {
         };
         let Some(to) = self.keyboard()? else { return Ok(None) };
         // Typed over any other selection, the text would destroy what is there.
-        worker::within(self.request.deadline, move || span.select())?;
+        let (is_queued, deadline) = (self.toolkit.answers_early, self.request.deadline);
+        self.ask(move |node| {
+            span.select()?;
+            if is_queued { Text::of(node)?.await_selection(&span, deadline) } else { Ok(()) }
+        })?;
         if text.is_empty() {
             return post_all("posted keys", keys::strokes(to, NamedKey::Delete)).map(Some);
         }

@@ -12,7 +12,7 @@ impl Value {
     }
 
     pub fn is_present(&self) -> bool {
-        ![VT_EMPTY, VT_UNKNOWN].contains(&self.0.vt())
+        [VT_BOOL, VT_BSTR, VT_I4, VT_R8].contains(&self.0.vt())
     }
 
     pub fn flag(&self) -> bool {

@@ -96,6 +96,11 @@ impl Desk {
         Ok(disturbance)
     }
 
+    /// On Windows: whether the cover is still pinned on top, or a closed menu still shrunk to a pixel.
+    pub fn has_changed_windows(&self) -> Result<bool> {
+        self.windows.as_ref().map_or(Ok(false), WindowsCover::has_changed_windows)
+    }
+
     /// Whether the cover is gone, and with it the judge of intrusions.
     pub fn has_lost_its_cover(&mut self) -> bool {
         self.windows.as_mut().is_some_and(WindowsCover::has_ended)

@@ -32,6 +32,11 @@ impl WindowsCover {
         self.form.log.command("front")
     }
 
+    pub fn has_changed_windows(&self) -> Result<bool> {
+        self.form.log.command("count")?;
+        Ok(self.form.log.all()?.iter().rfind(|it| it.is("cover", "changed")).is_some_and(|it| it.value != "0"))
+    }
+
     pub fn disturbance(&mut self) -> Result<Disturbance> {
         let mut disturbance = Disturbance::default();
         for event in self.form.log.take()? {

@@ -39,6 +39,7 @@ mod real_input;
 mod routines;
 mod stopping;
 mod typing;
+mod unseen;
 mod verdicts;
 mod watch;
 
@@ -62,6 +63,7 @@ const ALL: &[&[Task]] = &[
     arranging::TASKS,
     launching::TASKS,
     providers::TASKS,
+    unseen::TASKS,
     linux::TASKS,
     pages::TASKS,
     browsers::TASKS,
@@ -82,6 +84,8 @@ pub enum Scope {
     /// The toolkit makes no difference, so it runs on one fixture of each platform.
     Platforms,
     Only(Platform),
+    /// Every toolkit of one platform.
+    Each(Platform),
     Fixture(&'static str),
 }
 
@@ -107,6 +111,10 @@ impl Task {
 
     const fn only(self, platform: Platform) -> Self {
         Self { scope: Scope::Only(platform), ..self }
+    }
+
+    const fn on_each(self, platform: Platform) -> Self {
+        Self { scope: Scope::Each(platform), ..self }
     }
 
     const fn on(self, fixture: &'static str) -> Self {
@@ -137,6 +145,7 @@ pub fn of(fixture: &'static Fixture) -> impl Iterator<Item = &'static Task> {
     let applies = move |task: &&Task| match task.scope {
         Scope::Toolkits => true,
         Scope::Fixture(name) => name == fixture.name,
+        Scope::Each(platform) => platform == fixture.platform,
         Scope::Platforms => stands_for_platform,
         Scope::Only(platform) => stands_for_platform && platform == fixture.platform,
     };

@@ -34,9 +34,12 @@ fn watch_sees_brief_intrusions(run: &mut Run) -> Result<()> {
     let unmanaged = CreateWindowAux::new().override_redirect(1);
     intruder.create_window(0, window, root, 50, 50, 80, 40, 0, WindowClass::INPUT_OUTPUT, 0, &unmanaged)?;
 
-    intruder.map_window(window)?;
-    intruder.unmap_window(window)?.check()?;
-    is_seen(run, Intrusion::Stacking)?;
+    // Under Wine, such a window is a menu, which Windows judges.
+    if run.platform() == Platform::Linux {
+        intruder.map_window(window)?;
+        intruder.unmap_window(window)?.check()?;
+        is_seen(run, Intrusion::Stacking)?;
+    }
 
     intruder.grab_keyboard(false, root, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?.reply()?;
     intruder.ungrab_keyboard(CURRENT_TIME)?.check()?;
