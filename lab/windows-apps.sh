@@ -7,18 +7,28 @@ folder=$(mktemp -d)
 QUIETHAND_HOME=$(cygpath -w "$folder/home")
 export QUIETHAND_HOME QUIETHAND_SESSION=windows-apps
 
+# Runs a step, which must not take the foreground.
+quietly() {
+  "$quiethand" "$@" | tee "$folder/reply" || return
+  ! grep -q '"foreground_taken":true' "$folder/reply"
+}
+
 "$quiethand" launch calc
-"$quiethand" act --window Calculator --steps '[
-  {"do": "click", "target": "7"}, {"do": "click", "target": "Multiply"},
-  {"do": "click", "target": "6"}, {"do": "click", "target": "Equals", "expect": "42"}
-]' || "$quiethand" act --window Calculator --steps '[
-  {"do": "click", "target": "#num7Button"}, {"do": "click", "target": "#multiplyButton"},
-  {"do": "click", "target": "#num6Button"}, {"do": "click", "target": "#equalButton", "expect": "42"}
-]' # Windows Server has the classic Calculator, and Windows 11 the Store one.
+# Windows 11 has the Store Calculator, and Windows Server the classic one.
+"$quiethand" look --window Calculator >"$folder/calculator"
+if grep -q '"Multiply by"' "$folder/calculator"; then
+  set -- '#num7Button' '#multiplyButton' '#num6Button' '#equalButton'
+else
+  set -- 7 Multiply 6 Equals
+fi
+quietly act --window Calculator --steps "$(printf '[
+  {"do": "click", "target": "%s"}, {"do": "click", "target": "%s"},
+  {"do": "click", "target": "%s"}, {"do": "click", "target": "%s", "expect": "42"}
+]' "$@")"
 
 : >"$folder/shopping.txt"
 "$quiethand" launch notepad --args "$(cygpath -w "$folder/shopping.txt")"
-"$quiethand" set --window shopping --target document: --text "milk, eggs, bread"
+quietly set --window shopping --target document: --text "milk, eggs, bread"
 # Saving may change nothing that a window shows. The file is the judge.
 "$quiethand" menu --window shopping --path "File > Save" || [ $? = 3 ]
 timeout 10 bash -c "until grep -q 'milk, eggs, bread' '$folder/shopping.txt'; do sleep 0.2; done"

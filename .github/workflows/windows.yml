@@ -31,7 +31,16 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: cargo xtask test unit windows-unit conformance-win32 conformance-toolkits uia-client
+          micromamba-url: https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-win-64
+      - name: Close the first-run windows, which hold the foreground
+        if: ${{ matrix.runner == 'windows-11-arm' }}
+        shell: pwsh
+        run: Get-Process | Where-Object Name -in 'WWAHost', 'wsl' | Stop-Process -Force
+      # In a folder of its own, since the tests build xtask again and Windows cannot replace a running program.
+      - name: The suite
+        run: >-
+          cargo run --target-dir target/runner --package xtask --
+          test unit windows-unit conformance-win32 conformance-toolkits uia-client
       - name: Calculator and Notepad
         if: ${{ !cancelled() }}
         run: lab/windows-apps.sh target/debug/quiethand.exe

@@ -45,6 +45,8 @@ bitflags::bitflags! {
         const EDITABLE = 1 << 13;
         /// It may be checked or selected without saying so.
         const UNTOLD = 1 << 14;
+        /// A field of several lines in which Enter presses the default button all the same.
+        const PASSES_ENTER = 1 << 15;
     }
 }
 

@@ -14,7 +14,10 @@ pub fn deliver(window: &Window, arrangement: Arrangement, deadline: Deadline) ->
         // What is queued for a frozen window would happen when it thaws.
         hwnd.probe(deadline)?;
     }
-    if matches!(arrangement, Arrangement::Restore | Arrangement::Maximize | Arrangement::Unhide) {
+    let is_placed_from_hiding = window.minimized && matches!(arrangement, Arrangement::Place(_));
+    if is_placed_from_hiding
+        || matches!(arrangement, Arrangement::Restore | Arrangement::Maximize | Arrangement::Unhide)
+    {
         shield::expect_window(Some(window.pid));
     }
     let show = |command| hwnd.show(command).map(|()| "ShowWindowAsync");

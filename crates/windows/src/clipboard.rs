@@ -31,9 +31,13 @@ impl Open {
         // While we waited for a frozen program with the clipboard open, the person could neither copy nor paste.
         // SAFETY: takes no arguments.
         if let Some(holder) = unsafe { GetClipboardOwner() }.ok().and_then(Hwnd::new)
-            && holder.probe(deadline).is_err_and(|error| error.kind == ErrorKind::NotResponding)
+            && holder
+                .probe(Deadline::after(deadline.remaining() / 2))
+                .is_err_and(|error| error.kind == ErrorKind::NotResponding)
         {
-            return Err(ErrorKind::NotResponding.because("the program that last copied is not responding; try again"));
+            return Err(ErrorKind::NotResponding.because(
+                "the program that last copied is not responding; wake it, or ask the user to copy something else",
+            ));
         }
         let owner = OwnWindow::message_only()?;
         // SAFETY: takes no pointers. Windows has no way to wait for another program to close it.

@@ -31,7 +31,13 @@ fn in_tk<'a>(window: &'a Window, key: &ElementKey, deadline: Deadline) -> Result
 }
 
 fn opens_a_menu(Request { action, element, .. }: Request) -> bool {
-    let is_opener = element.is_some_and(|element| element.is(States::EXPANDABLE) && element.role != Role::TreeItem);
+    // A standard combo box's list is there from the start.
+    let has_menu = |element: &Element| {
+        let is_published = Key::parse(&element.key).is_none();
+        element.is(States::EXPANDABLE)
+            && (element.role == Role::MenuItem || (element.role == Role::ComboBox && is_published))
+    };
+    let is_opener = element.is_some_and(has_menu);
     *action == Action::RightClick || (is_opener && matches!(action, Action::Click | Action::SetExpanded(true)))
 }
 

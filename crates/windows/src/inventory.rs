@@ -130,7 +130,8 @@ fn toolkit_of(hwnd: Hwnd, class: &str) -> &'static str {
     let name = |class: &str| quirks::toolkit(class).name;
     let is_browser = |child: Hwnd| name(&child.class()) == quirks::CHROMIUM && child.pid() == hwnd.pid();
     // It fills the window, so it is among the first children, or is their first.
-    let mut nearest = hwnd.children().take(2).flat_map(|child| [Some(child), child.related(GW_CHILD)]).flatten();
+    let first = std::iter::successors(hwnd.related(GW_CHILD), |child| child.related(GW_HWNDNEXT)).take(2);
+    let mut nearest = first.flat_map(|child| [Some(child), child.related(GW_CHILD)]).flatten();
     match name(class) {
         quirks::WIN32 if nearest.any(is_browser) => quirks::CHROMIUM,
         name => name,

@@ -15,7 +15,7 @@ pub const GECKO: &str = "Gecko";
 
 pub const TK_FRAME_CLASS: &str = "TkTopLevel";
 pub const MENU_CLASS: &str = "#32768";
-pub const COMBO_LIST_CLASS: &str = "ComboLBox";
+
 pub const DIALOG_CLASS: &str = "#32770";
 pub const STORE_FRAME_CLASS: &str = "ApplicationFrameWindow";
 pub const STORE_CORE_CLASS: &str = "Windows.UI.Core.CoreWindow";
@@ -62,7 +62,7 @@ const PLAIN: Toolkit = Toolkit {
     answers_early: false,
 };
 const MODERN: Toolkit = Toolkit { publishes: true, publishes_only_shown: true, ..PLAIN };
-const STORE: Toolkit = Toolkit { mouse: Mouse::Ignored, takes_keys: false, activates: true, ..MODERN };
+const OF_XAML: Toolkit = Toolkit { mouse: Mouse::Ignored, takes_keys: false, activates: true, ..MODERN };
 
 const TOOLKITS: &[Toolkit] = &[
     // An Invoke that opens a dialog stalls every later call to the application.
@@ -75,8 +75,12 @@ const TOOLKITS: &[Toolkit] = &[
         ..PLAIN
     },
     Toolkit { name: WPF, classes: &["HwndWrapper["], mouse: Mouse::Captured, commits_on_leaving: true, ..MODERN },
-    Toolkit { name: UWP, classes: &[STORE_FRAME_CLASS, STORE_CORE_CLASS, "Windows.UI.Composition.", "Xaml_"], ..STORE },
-    Toolkit { name: "WinUI", classes: &["WinUIDesktopWin32WindowClass", "Microsoft.UI.Content."], ..STORE },
+    Toolkit {
+        name: UWP,
+        classes: &[STORE_FRAME_CLASS, STORE_CORE_CLASS, "Windows.UI.Composition.", "Xaml_"],
+        ..OF_XAML
+    },
+    Toolkit { name: "WinUI", classes: &["WinUIDesktopWin32WindowClass", "Microsoft.UI.Content."], ..OF_XAML },
     // Select leaves the current row where it was, and Invoke leaves a menu open.
     Toolkit { name: QT, classes: &["Qt5", "Qt6"], publishes: true, prefers_messages: true, ..PLAIN },
     Toolkit { name: TK, classes: &[TK_FRAME_CLASS, "TkChild"], ..PLAIN },
@@ -99,7 +103,7 @@ pub fn is_popup(class: &str) -> bool {
 /// Top-level windows that are no part of any task.
 pub fn is_decoration(class: &str) -> bool {
     // A combo box's open list is read as part of the box. A ghost stands in for a frozen window.
-    ["SysShadow", "Ghost", COMBO_LIST_CLASS, "Auto-Suggest Dropdown", "QuiethandIndicator"].contains(&class)
+    ["SysShadow", "Ghost", "ComboLBox", "Auto-Suggest Dropdown", "QuiethandIndicator"].contains(&class)
         || class.to_ascii_lowercase().contains("tooltip")
 }
 

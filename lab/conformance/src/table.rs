@@ -22,7 +22,7 @@ cargo run -p quiethand-conformance > docs/toolkits.md
 
 const LEGEND: &str = "A cell names the techniques that the task used. `yes` is a task that needs none, such as a look or a \
 refusal.\n`refused` and `~` mean that the toolkit has no background route and nothing was claimed. With \
-\"menu shown\",\nthe application's own menu or list was on top for a moment, while the person kept the keyboard.";
+\"menu shown\",\nthe race to hide the application's menu was lost in this run, and the step said so.";
 
 struct Column {
     fixture: &'static Fixture,

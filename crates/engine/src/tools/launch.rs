@@ -20,10 +20,8 @@ use crate::turn::Turn;
 use crate::watch::{Progress, QUIET_AFTER_WINDOWS, Watch};
 
 const TIME_TO_APPEAR: Duration = Duration::from_secs(20);
-/// After a launcher has exited, for the process that it handed over to.
+/// For the process that a launch is handed over to, to open a window.
 const TIME_TO_HAND_OVER: Duration = Duration::from_secs(5);
-/// For an application that is running, before the window that it has is taken for the launch's.
-const TIME_TO_ADD_A_WINDOW: Duration = Duration::from_secs(2);
 const TIME_TO_PUBLISH: Duration = Duration::from_secs(3);
 const TIME_TO_QUIT: Duration = Duration::from_secs(10);
 
@@ -210,7 +208,7 @@ impl Launch<'_> {
             // It may bring an old window to the front, long before that is known to be all that it does.
             now.0.iter().filter(|window| window.front && launched.owns(window.pid)).for_each(|it| watch.attend(it));
             let running = || {
-                let mut old = now.0.iter().filter(|_| turn.now() >= started + TIME_TO_ADD_A_WINDOW);
+                let mut old = now.0.iter().filter(|_| turn.now() >= started + TIME_TO_HAND_OVER);
                 Some((
                     Attribution::Running,
                     old.find(|it| is_ordinary(it) && before.get(it.id).is_some() && launched.owns(it.pid))?,

@@ -80,8 +80,9 @@ impl<'p> Judge<'p, '_> {
         {
             return Some(danger);
         }
+        let default = self.scene.commands().find(|button| button.is(States::DEFAULT));
         if is_multi_line && !with_ctrl {
-            return None;
+            return self.press(default.filter(|_| field.is_some_and(|field| field.is(States::PASSES_ENTER)))?);
         }
         // A form without a known default button is submitted by one of its own.
         let may_hide_default = !NAME_THEIR_DEFAULT.contains(&self.scene.window.toolkit);
@@ -89,7 +90,7 @@ impl<'p> Judge<'p, '_> {
             with_ctrl || (may_hide_default && !is_search && (field.is_some() || self.scene.focus().is_none()));
         let outward =
             || self.scene.commands().filter_map(|button| self.press(button)).find(|danger| danger.risk.outward);
-        match self.scene.commands().find(|button| button.is(States::DEFAULT)) {
+        match default {
             Some(default) => self.press(default).or_else(|| with_ctrl.then(outward)?),
             None if self.scene.is_dialog() => self.any_command().or_else(|| Some(self.topic()?.by(chord))),
             None => submits.then(outward)?,

@@ -68,6 +68,8 @@ fn every_key_that_reaches_a_risky_button_counts() {
     assert_risks(&app(), &["edit:Amount:FOCUSED", "button:&Pay:DEFAULT", "button:&Cancel"], &in_field);
     assert_risks(&app(), &["edit:Amount:FOCUSED", "button:Pay"], &[("enter", "pay")]);
     assert_risks(&app(), &["edit:Amount:FOCUSED", "button:Pay", "button:Save:DEFAULT"], &[("enter", "-")]);
+    assert_risks(&app(), &["document:Notes:FOCUSED", "button:Pay:DEFAULT"], &[("enter", "-")]);
+    assert_risks(&app(), &["document:Notes:FOCUSED:PASSES_ENTER", "button:Pay:DEFAULT"], &[("enter", "pay")]);
     assert_risks(&app(), &["edit:Search:FOCUSED", "button:Buy"], &[("enter", "-")]);
     assert_risks(&app(), &["listitem:a.txt:FOCUSED"], &[("shift+delete", "delete"), ("delete", "-"), ("enter", "-")]);
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use quiethand_model::{Deadline, Element, Items, Rect, Result, Role, States, Window, limits};
-use windows::Win32::UI::Controls::UDM_GETBUDDY;
+use windows::Win32::UI::Controls::{UDM_GETBUDDY, UDS_NOTHOUSANDS, UDS_SETBUDDYINT};
 use windows::Win32::UI::WindowsAndMessaging::{WS_DISABLED, WS_VISIBLE};
 
 use super::Kind;
@@ -132,7 +132,13 @@ impl<'a> Control<'a> {
         if let Some(field) = self.field()? {
             let typed = field.element(focus)?;
             element.states |= typed.states | States::EDITABLE;
-            element.value = typed.value;
+            // An up-down writes its number with thousands separators.
+            let digits = |text: &String| text.replace(|sign: char| !sign.is_alphanumeric() && sign != '-', "");
+            let is_grouped =
+                self.kind == Kind::UpDown && self.has_style(UDS_SETBUDDYINT) && !self.has_style(UDS_NOTHOUSANDS);
+            if !(is_grouped && typed.value.as_ref().map(digits) == element.value) {
+                element.value = typed.value;
+            }
             element.bounds = Some(self.in_window(self.rect.union(field.rect)));
         }
         Ok(element)

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use quiethand_model::{Action, Delivery, Element, ErrorKind, Insertion, Result, Role, States, limits};
 use windows::Win32::UI::Controls::{
-    EM_GETFIRSTVISIBLELINE, EM_GETPASSWORDCHAR, EM_GETSEL, EM_REPLACESEL, EM_SCROLLCARET, EM_SETSEL,
+    EM_GETFIRSTVISIBLELINE, EM_GETLIMITTEXT, EM_GETPASSWORDCHAR, EM_GETSEL, EM_REPLACESEL, EM_SCROLLCARET, EM_SETSEL,
 };
-use windows::Win32::UI::WindowsAndMessaging::{ES_MULTILINE, ES_NUMBER, ES_PASSWORD, ES_READONLY};
+use windows::Win32::UI::WindowsAndMessaging::{ES_MULTILINE, ES_NUMBER, ES_PASSWORD, ES_READONLY, ES_WANTRETURN};
 
 use super::{Control, Family, Kind, Route};
 use crate::error;
@@ -33,6 +33,7 @@ impl Family for Edit {
         element.role = Role::Edit;
         if control.has_style(ES_MULTILINE) {
             element.role = Role::Document;
+            element.states.set(States::PASSES_ENTER, !control.has_style(ES_WANTRETURN));
             element.scroll = Some((0, control.get(EM_GETFIRSTVISIBLELINE)?.into()));
         }
         element.states.set(States::READ_ONLY, control.has_style(ES_READONLY));
@@ -77,6 +78,11 @@ fn replace(control: &Control, range: Option<Range<usize>>, text: &str) -> Result
         return Err(error::unsupported("a line break in a one-line field; type the text, then send the key enter"));
     }
     let units = null_terminated(&text.replace("\r\n", "\n").replace('\n', "\r\n"));
+    // The control would take the start of it, and drop the rest.
+    let limit = control.get(EM_GETLIMITTEXT)? as u32 as usize;
+    if (1..units.len() - 1).contains(&limit) {
+        return Err(ErrorKind::Denied.because(format!("the field takes at most {limit} characters")));
+    }
     Ok(control.commit("EM_REPLACESEL", |deadline| {
         if let Some(range) = range {
             control.hwnd.send(EM_SETSEL, range.start, range.end as isize, deadline)?;

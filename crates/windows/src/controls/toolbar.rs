@@ -1,11 +1,11 @@
 //! Toolbars. Their buttons take a posted click, which also toggles them and drops their menus.
 
-use quiethand_model::{Action, Element, Result, Role, States};
+use quiethand_model::{Action, Element, ErrorKind, Result, Role, States};
 use windows::Win32::UI::Controls::*;
 
 use super::{Control, Family, Route};
 use crate::handle::{CAPACITY, Field, Hmenu, Hwnd, Reply};
-use crate::{caption, pointer};
+use crate::{caption, error, pointer};
 
 const COMMAND: usize = 2;
 const STATE_AND_STYLE: usize = 4;
@@ -40,8 +40,13 @@ fn tool(toolbar: Hwnd, command: u64) -> [Field; 11] {
 /// A caption from the toolbar's pool of strings takes a message of its own. A button with only a picture is named by
 /// its tooltip, or by the menu item with the same command.
 fn borrowed_names(control: &Control, commands: &[u64]) -> Result<Vec<String>> {
-    let captions = control.exchange(TB_GETBUTTONTEXTW, commands, |command| (command as usize, []))?;
-    let mut names: Vec<_> = captions.into_iter().map(|caption| caption.text).collect();
+    let caption = |&command: &u64| {
+        // The message takes no size, but gives the length when it is given no buffer.
+        let fits = (1..CAPACITY as i32).contains(&(control.ask(TB_GETBUTTONTEXTW, command as usize, 0)? as i32));
+        let read = control.exchange(TB_GETBUTTONTEXTW, &[command][..fits.into()], |command| (command as usize, []))?;
+        Ok(read.into_iter().map(|reply| reply.text).collect())
+    };
+    let mut names = commands.iter().map(caption).collect::<Result<Vec<String>>>()?;
     if names.iter().any(String::is_empty)
         && let Some(tooltip) = Hwnd::from_bits(control.ask(TB_GETTOOLTIPS, 0, 0)?)
     {
@@ -76,10 +81,14 @@ impl Family for Toolbar {
         let describe = |(mut part, button): (Element, Reply)| {
             let text = if button.text.is_empty() { tips.next().unwrap_or_default() } else { button.text };
             let [state, style, ..] = button.fields[STATE_AND_STYLE].to_le_bytes().map(u32::from);
-            caption::apply_with_shortcut(&mut part, &text);
+            caption::apply_with_shortcut(
+                &mut part,
+                &if style & BTNS_NOPREFIX == 0 { text } else { text.replace('&', "&&") },
+            );
             part.automation_id = button.fields[COMMAND].to_string();
             part.states.set(States::CHECKABLE, style & BTNS_CHECK != 0 || state & TBSTATE_CHECKED != 0);
             part.states.set(States::CHECKED, state & TBSTATE_CHECKED != 0);
+            part.states.set(States::MIXED, state & TBSTATE_INDETERMINATE != 0);
             if state & TBSTATE_ENABLED == 0 {
                 part.states |= States::DISABLED;
             }
@@ -89,7 +98,15 @@ impl Family for Toolbar {
     }
 
     fn act_on_part(&self, control: &Control, id: u64, action: &Action) -> Route {
+        let is_grouped = || {
+            let button = control.exchange(TB_GETBUTTONINFOW, &[id], |index| (index as usize, BUTTON))?;
+            Result::Ok(u32::from(button[0].fields[STATE_AND_STYLE].to_le_bytes()[1]) & BTNS_GROUP != 0)
+        };
         match action {
+            Action::SetChecked(_) if control.part(id)?.is(States::MIXED) => Err(error::mixed()),
+            Action::SetChecked(false) if is_grouped()? => {
+                Err(ErrorKind::Denied.because("this button is cleared by pressing another of its group"))
+            }
             Action::SetChecked(_) if control.part(id)?.is(States::CHECKABLE) => {
                 pointer::on_part(control, id, &Action::Click).map(Some)
             }

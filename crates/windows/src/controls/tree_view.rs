@@ -67,7 +67,9 @@ impl Family for TreeView {
     }
 
     fn count(&self, control: &Control) -> Result<u64> {
-        Ok(control.number(TVM_GETCOUNT)?.unwrap_or(0))
+        // Past 32,767 it gives a negative 16-bit number.
+        let count = control.get(TVM_GETCOUNT)?;
+        Ok(u64::try_from(count).unwrap_or((count as u16).into()))
     }
 
     /// A handle is a pointer into the application, which must never be given one that it has freed.
@@ -153,6 +155,10 @@ impl Family for TreeView {
             // Selecting would expand it already, and the key then move on to a child.
             let quietly = if control.has_style(TVS_SINGLEEXPAND) { TVSI_NOSINGLEEXPAND } else { 0 };
             post_all("TVM_SELECTITEM", [to_item(TVM_SELECTITEM, TVGN_CARET | quietly)])?;
+            // Before version 6 the control does not know that flag.
+            if quietly != 0 && next(control, TVGN_CARET, 0)? != Some(id) {
+                post_all("TVM_SELECTITEM", [select])?;
+            }
             press_on(control, id, key)
         };
         match *action {

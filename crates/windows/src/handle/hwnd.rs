@@ -83,8 +83,8 @@ impl Hwnd {
 
     /// Its top-level windows. Thread 0 has none.
     pub fn of_thread(thread: u32) -> Vec<Self> {
-        // SAFETY: the callback gets the pointer that it expects.
         Self::collected(|callback, found| {
+            // SAFETY: the callback gets the pointer that it expects.
             _ = (thread != 0).then(|| unsafe { EnumThreadWindows(thread, callback, found) })
         })
     }
@@ -102,8 +102,14 @@ impl Hwnd {
 
     /// In tab order.
     pub fn children(self) -> impl Iterator<Item = Self> {
-        // A window that is restacked during the walk can make the chain circular.
-        successors(self.related(GW_CHILD), |child| child.related(GW_HWNDNEXT)).take(limits::ELEMENTS)
+        // A window that is restacked during the walk can make the chain circular, and one that is destroyed ends it.
+        let chain = || {
+            Vec::from_iter(
+                successors(self.related(GW_CHILD), |child| child.related(GW_HWNDNEXT)).take(limits::ELEMENTS),
+            )
+        };
+        let children = chain();
+        if children.last().is_some_and(|last| !last.exists()) { chain() } else { children }.into_iter()
     }
 
     pub fn related(self, relation: GET_WINDOW_CMD) -> Option<Self> {
@@ -177,19 +183,17 @@ impl Hwnd {
             || quirks::is_popup(&self.class())
     }
 
-    /// Whether it will float once it is shown. WinForms makes a menu topmost only then.
-    pub fn may_float(self) -> bool {
-        let style = self.style();
-        if style & WS_POPUP.0 == 0 || style & WS_CAPTION.0 == WS_CAPTION.0 {
+    /// Whether it is a menu or list of a known kind, shown or not. Those are placed anew each time that they open.
+    pub fn is_menu(self) -> bool {
+        if !self.has_style(WS_POPUP.0) {
             return false;
         }
         let class = self.class();
-        let is_over_all = |style| self.has_extended_style(WS_EX_TOPMOST | style);
-        let is_fleeting =
-            || self.has_class_style(CS_SAVEBITS) || is_over_all(WS_EX_TOOLWINDOW) || is_over_all(WS_EX_NOACTIVATE);
-        class == quirks::MENU_CLASS
-            || quirks::is_popup(&class)
-            || (!quirks::is_decoration(&class) && is_fleeting() && self.title().is_empty())
+        match quirks::toolkit(&class).name {
+            quirks::WINFORMS => self.has_class_style(CS_SAVEBITS) && !quirks::is_decoration(&class),
+            quirks::WPF => self.has_extended_style(WS_EX_NOACTIVATE) && self.floats(),
+            _ => class == quirks::MENU_CLASS || quirks::is_popup(&class),
+        }
     }
 
     pub fn is_enabled(self) -> bool {

@@ -98,9 +98,10 @@ impl Process {
     }
 
     pub fn kill(pid: u32) -> Result<()> {
-        let process = Self::open(pid, PROCESS_TERMINATE)?;
-        // SAFETY: takes no pointers.
-        unsafe { TerminateProcess(process.raw(), 1) }.trying_to("end the process")
+        let process = Self::open(pid, PROCESS_TERMINATE | PROCESS_SYNCHRONIZE)?;
+        // SAFETY: takes no pointers. It fails on a process that has just ended.
+        let ended = unsafe { TerminateProcess(process.raw(), 1) }.trying_to("end the process");
+        process.exit_status().map_or(ended, |_| Ok(()))
     }
 
     /// The executable's file name, also of a process that we may not open.

@@ -8,7 +8,7 @@ use quiethand_model::{ErrorKind, Result};
 use windows::Win32::Foundation::{HANDLE, HWND, LPARAM, LRESULT, WPARAM};
 use windows::Win32::Graphics::Gdi::HBRUSH;
 use windows::Win32::System::LibraryLoader::GetModuleHandleW;
-use windows::Win32::System::Threading::{GetCurrentThreadId, SetThreadPriority, THREAD_PRIORITY_TIME_CRITICAL};
+use windows::Win32::System::Threading::{GetCurrentThreadId, SetThreadPriority, THREAD_PRIORITY_HIGHEST};
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::{PCWSTR, w};
 
@@ -54,7 +54,7 @@ impl Pump {
     pub fn urgent(self) -> Self {
         if let Some(running) = &self.running {
             // SAFETY: the handle is the thread's, and open.
-            let _ = unsafe { SetThreadPriority(HANDLE(running.as_raw_handle()), THREAD_PRIORITY_TIME_CRITICAL) };
+            let _ = unsafe { SetThreadPriority(HANDLE(running.as_raw_handle()), THREAD_PRIORITY_HIGHEST) };
         }
         self
     }

@@ -21,6 +21,10 @@ pub struct Suspended {
 
 impl Suspended {
     pub fn create(program: &Path, arguments: &str, folder: Option<&Path>) -> Result<Self> {
+        without_elevation(Self::attempt(program, arguments, folder))?.trying_to("start the program")
+    }
+
+    fn attempt(program: &Path, arguments: &str, folder: Option<&Path>) -> windows::core::Result<Self> {
         let (name, folder) = (HSTRING::from(program), folder.map(HSTRING::from));
         let folder = folder.as_ref().map_or(PCWSTR::null(), |folder| PCWSTR(folder.as_ptr()));
         let mut line = null_terminated(format!("\"{}\" {arguments}", program.display()).trim_end());
@@ -59,10 +63,7 @@ impl Suspended {
                 Err(error)
             }
         });
-        if created.as_ref().is_err_and(|error| error.code() == ERROR_ELEVATION_REQUIRED.to_hresult()) {
-            return Err(ErrorKind::Denied.because("the program runs only as administrator, where we cannot drive it"));
-        }
-        created.trying_to("start the program")?;
+        created?;
         // SAFETY: both handles are ours.
         Ok(unsafe { Self { process: Process::from_raw(started.hProcess), thread: Owned::new(started.hThread) } })
     }
@@ -72,11 +73,22 @@ impl Suspended {
         unsafe { ResumeThread(*self.thread) };
         self.process
     }
+}
 
-    pub fn discard(self) {
-        // SAFETY: takes no pointers. Nothing of the program has run.
-        let _ = unsafe { TerminateProcess(self.process.raw(), 0) };
+fn without_elevation<T>(attempt: windows::core::Result<T>) -> Result<windows::core::Result<T>> {
+    if attempt.as_ref().is_err_and(|error| error.code() == ERROR_ELEVATION_REQUIRED.to_hresult()) {
+        return Err(ErrorKind::Denied.because("the program runs only as administrator, where we cannot drive it"));
     }
+    Ok(attempt)
+}
+
+/// For a program that the shell is to start, which would show the person a prompt. Only an attempt tells.
+pub fn refuse_elevation(program: &Path) -> Result<()> {
+    if let Ok(trial) = without_elevation(Suspended::attempt(program, "", None))? {
+        // SAFETY: takes no pointers. Nothing of the program has run.
+        let _ = unsafe { TerminateProcess(trial.process.raw(), 0) };
+    }
+    Ok(())
 }
 
 /// Our own, with these folders before those of `PATH`.

@@ -10,7 +10,7 @@ use windows::Win32::UI::Shell::*;
 use windows::Win32::UI::WindowsAndMessaging::SW_SHOWNOACTIVATE;
 use windows::core::{HSTRING, PCWSTR};
 
-use super::process::Suspended;
+use super::process::{Suspended, refuse_elevation};
 use super::{arguments, find, start_menu, store};
 use crate::error::Attempt;
 use crate::handle::Process;
@@ -22,7 +22,8 @@ pub struct Launch {
     first: Option<Process>,
     /// A Store application is started by Windows, outside any job of ours.
     store_id: Option<String>,
-    always_fails: bool,
+    ignores_status: bool,
+    opens_a_document: bool,
 }
 
 pub fn app(app: &App, args: &[String]) -> Result<Launch> {
@@ -35,7 +36,8 @@ pub fn app(app: &App, args: &[String]) -> Result<Launch> {
             Some(document) => find::store_handler(document),
             None => quirks::store_id_behind(&name).map(String::from),
         }),
-        always_fails: quirks::reports_failure_on_success(&name),
+        opens_a_document: app.document.is_some(),
+        ignores_status: quirks::reports_failure_on_success(&name),
     };
     let arguments = command_line(app, args)?;
     match (&app.document, &app.system_id, &app.program) {
@@ -45,7 +47,7 @@ pub fn app(app: &App, args: &[String]) -> Result<Launch> {
                 .because("only a program takes `args`; name the program, and give this as an argument"));
         }
         (Some(document), _, handler) => {
-            handler.as_deref().map(refuse_elevation).transpose()?;
+            handler.as_deref().filter(|_| launch.store_id.is_none()).map(refuse_elevation).transpose()?;
             launch.open(document)?;
         }
         (_, Some(id), _) if store_id.is_some() => {
@@ -68,14 +70,6 @@ fn command_line(app: &App, args: &[String]) -> Result<String> {
     let shortcut = app.system_id.as_deref().map(Path::new).filter(|_| !app.args.is_empty());
     let written = shortcut.map(start_menu::written_arguments).transpose()?;
     Ok(written.into_iter().chain([arguments::join(args.iter().map(String::as_str))]).collect::<Vec<_>>().join(" "))
-}
-
-/// The shell would show the person a prompt. Only an attempt tells whether a program needs one.
-fn refuse_elevation(program: &Path) -> Result<()> {
-    match Suspended::create(program, "", None).map(Suspended::discard) {
-        Err(error) if error.kind == ErrorKind::Denied => Err(error),
-        _ => Ok(()),
-    }
 }
 
 /// It limits nothing. A program that starts its own children outside any job still can.
@@ -161,10 +155,10 @@ impl Launched for Launch {
     fn ended(&mut self) -> Option<i32> {
         let status = match &self.first {
             Some(first) => first.exit_status().filter(|_| self.members().is_empty())?,
-            None if self.store_id.is_some() => return None,
+            None if self.store_id.is_some() || !self.opens_a_document => return None,
             // The shell has handed it to a program that was running.
             None => 0,
         };
-        Some(if self.always_fails { 0 } else { status })
+        Some(if self.ignores_status { 0 } else { status })
     }
 }

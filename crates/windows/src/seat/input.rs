@@ -11,7 +11,6 @@ use super::presence;
 use crate::error::{self, Attempt};
 use crate::handle::Hwnd;
 use crate::keys::{self, Stroke};
-
 use crate::{foreground, inventory, pointer};
 
 /// Marks our own input: "qhnd".

@@ -34,8 +34,9 @@ fn start_keeper() -> Option<ChildStdin> {
     let keeper = tries.into_iter().find_map(|flags| command.creation_flags(flags.0).spawn().ok())?;
     // Its start would otherwise compete with the race for a menu.
     let mut greeting = keeper.stdout?;
-    worker::within(Deadline::after(HANDLER_PATIENCE), move || Ok(greeting.read(&mut [0]))).ok();
-    keeper.stdin
+    let has_died =
+        worker::within(Deadline::after(HANDLER_PATIENCE), move || Ok(greeting.read_exact(&mut [0]).is_err()));
+    keeper.stdin.filter(|_| has_died != Ok(true))
 }
 
 /// Call first in `main`. If this process was started as a keeper, does that job and gives the exit code.
@@ -60,7 +61,9 @@ pub fn undo_orphans() {
 
 /// Each on a thread of its own, since it waits for its window's application.
 fn undo_left_by(has_ended: impl Fn(u32) -> bool) -> Vec<thread::JoinHandle<()>> {
-    let noted = Hwnd::top_level().into_iter().filter_map(|hwnd| Some((hwnd, Note::on(hwnd)?)));
+    let noted = Hwnd::top_level()
+        .into_iter()
+        .flat_map(|hwnd| Change::ALL.into_iter().filter_map(move |change| Some((hwnd, change.note_on(hwnd)?))));
     let undo = |(hwnd, note): (Hwnd, Note)| {
         thread::spawn(move || match note.change {
             Change::Veil => veil::lift(hwnd, note),
@@ -74,6 +77,7 @@ fn undo_left_by(has_ended: impl Fn(u32) -> bool) -> Vec<thread::JoinHandle<()>> 
 #[cfg(test)]
 mod tests {
     use std::sync::mpsc;
+    use std::time::Duration;
 
     use windows::Win32::UI::WindowsAndMessaging::WINDOW_EX_STYLE;
     use windows::core::w;
@@ -93,15 +97,21 @@ mod tests {
         let (_thread, window) = (Pump::start(make, |_, _| {}).unwrap(), windows.recv().unwrap());
         let undo = |ended: u32| undo_left_by(|owner| owner == ended).into_iter().for_each(|it| it.join().unwrap());
 
-        let fence = Fence::around(window);
-        assert!(!window.is_enabled());
-        drop(fence);
-        assert!(window.is_enabled());
+        let is_shut_meanwhile = Fence::around(window).unwrap().during(Duration::from_secs(30), || !window.is_enabled());
+        assert!(is_shut_meanwhile && window.is_enabled());
+        let ends = Deadline::after(Duration::from_secs(30));
+        Fence::around(window).unwrap().during(Duration::ZERO, || {
+            while !window.is_enabled() {
+                assert!(!ends.has_passed(), "it stays shut past its limit");
+                thread::yield_now();
+            }
+        });
 
-        std::mem::forget(Fence::around(window));
-        undo(std::process::id() + 1);
+        Note { change: Change::Fence, owner: 7 }.put(window).unwrap();
+        window.set_enabled(false);
+        undo(8);
         assert!(!window.is_enabled());
-        undo(std::process::id());
-        assert!(window.is_enabled() && Note::on(window).is_none());
+        undo(7);
+        assert!(window.is_enabled() && Change::Fence.note_on(window).is_none());
     }
 }

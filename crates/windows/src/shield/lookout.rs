@@ -14,7 +14,6 @@ use quiethand_model::{Deadline, Result, Window};
 use windows::Win32::UI::WindowsAndMessaging::{EVENT_OBJECT_CREATE, EVENT_OBJECT_SHOW, OBJID_WINDOW};
 
 use super::lifeline;
-
 use super::veil::{self, Hand};
 use crate::events;
 use crate::handle::{HANDLER_PATIENCE, Hwnd, Pump, Shape};
@@ -60,7 +59,7 @@ enum State {
     /// Hidden and veiled.
     Ready,
     Open,
-    /// It was open before we came.
+    /// It was there before we came, and is ours only once it is found closed.
     Found,
 }
 
@@ -70,8 +69,8 @@ impl Lookout {
         let post = Arc::new(Post { pid, survey: Mutex::default() });
         let listener = post.clone();
         let events = events::listen(pid, KINDS, move |event| {
-            if let Some(popup) = event.hwnd.filter(|&hwnd| event.object == OBJID_WINDOW && hwnd.may_float()) {
-                listener.await_opening(popup.thread(), if popup.is_visible() { Duration::ZERO } else { TIME_TO_SHOW });
+            if let Some(popup) = event.hwnd.filter(|&hwnd| event.object == OBJID_WINDOW && hwnd.is_menu()) {
+                listener.await_showing(popup);
             }
         })?;
         let mut posts = POSTS.lock();
@@ -127,7 +126,7 @@ pub fn expect_menu(window: &Window) {
         let (started, start) = std::sync::mpsc::channel::<()>();
         thread::spawn(move || {
             drop(started);
-            post.await_opening(thread, HANDLER_PATIENCE);
+            post.await_opening(thread);
         });
         start.recv().ok();
     }
@@ -145,8 +144,9 @@ impl Post {
     /// WinForms and Qt keep a menu's window for its next time, so those are veiled at once.
     fn take_stock(&self) {
         let own = Hwnd::top_level().into_iter().filter(|hwnd| hwnd.pid() == self.pid);
-        let (menus, others): (Vec<_>, Vec<_>) = own.partition(|hwnd| hwnd.may_float());
-        let (kept, open): (Vec<_>, Vec<_>) = menus.into_iter().partition(|&hwnd| !is_shown(hwnd));
+        let (menus, others): (Vec<_>, Vec<_>) = own.partition(|hwnd| hwnd.is_menu());
+        let (kept, open): (Vec<_>, Vec<_>) =
+            menus.into_iter().partition(|&hwnd| !is_shown(hwnd) && hwnd.probe(Deadline::after(TIME_TO_SHOW)).is_ok());
         let known = others
             .into_iter()
             .map(|hwnd| (hwnd, State::Other))
@@ -158,13 +158,19 @@ impl Post {
     }
 
     fn await_veils(&self, kept: &[Hwnd]) {
-        let is_bare = |state: &State| matches!(state, State::Bare { .. });
-        self.sample_until(TIME_TO_SHOW, || kept.to_vec(), |survey| !survey.windows.values().any(is_bare));
+        let is_bare = |survey: &Survey, hwnd| matches!(survey.windows.get(hwnd), Some(State::Bare { .. }));
+        self.sample_until(TIME_TO_SHOW, || kept.to_vec(), |survey| !kept.iter().any(|hwnd| is_bare(survey, hwnd)));
     }
 
-    fn await_opening(&self, thread: u32, patience: Duration) {
+    fn await_showing(&self, popup: Hwnd) {
+        let is_settled = |survey: &Survey| survey.windows.get(&popup) == Some(&State::Open) || !popup.exists();
+        let patience = if popup.is_visible() { Duration::ZERO } else { TIME_TO_SHOW };
+        self.sample_until(patience, || vec![popup], is_settled);
+    }
+
+    fn await_opening(&self, thread: u32) {
         let before = self.survey.lock().opened;
-        self.sample_until(patience, || Hwnd::of_thread(thread), |survey| survey.opened > before);
+        self.sample_until(HANDLER_PATIENCE, || Hwnd::of_thread(thread), |survey| survey.opened > before);
     }
 
     /// Without a pause: there may be less than a millisecond to act in.
@@ -190,9 +196,8 @@ impl Survey {
         let before = self.windows.get(&hwnd).copied();
         match before {
             Some(State::Other) => return,
-
             // It may still be getting its styles.
-            None if !hwnd.may_float() => return,
+            None if !hwnd.is_menu() => return,
             _ => {}
         }
         // In this order, so that "veiled" and "hidden" have held at one moment.

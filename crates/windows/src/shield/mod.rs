@@ -92,7 +92,6 @@ pub struct FocusShield {
     history: Arc<Mutex<History>>,
     above_at_first: Vec<Hwnd>,
     lookouts: Vec<Lookout>,
-
     restacked: bool,
     _events: Pump,
 }
@@ -109,7 +108,11 @@ impl FocusShield {
         let shared = history.clone();
         let events = events::listen(0, KINDS, move |event| {
             if let Some(hwnd) = event.hwnd.filter(|_| event.kind == EVENT_SYSTEM_FOREGROUND) {
-                shared.lock().announce(Turn::to(hwnd), Hwnd::foreground());
+                let turn = Turn::to(hwnd);
+                shared.lock().announce(turn, Hwnd::foreground());
+                if turn.chosen {
+                    std::thread::spawn(move || pin::let_go_of_all_but(Some(hwnd)));
+                }
             }
             // A restacking is reported of the desktop's client area.
             if (event.object == OBJID_WINDOW || event.kind == EVENT_OBJECT_REORDER)
@@ -122,8 +125,7 @@ impl FocusShield {
         Ok(Self { history, above_at_first, lookouts: Vec::new(), restacked: false, _events: events })
     }
 
-    /// Not over the application that the person is in, whose menus are theirs.
-    fn veil(&mut self, pids: &[u32]) {
+    fn watch_menus_of(&mut self, pids: &[u32]) {
         self.restacked |= self.lookouts.iter().any(Lookout::was_seen);
         self.lookouts.retain(|lookout| pids.contains(&lookout.pid()));
         for &pid in pids {
@@ -184,9 +186,13 @@ impl Shield for FocusShield {
             }
             (history.turns.last().copied(), history.judge(pids))
         };
-        pin::let_go_of_all_but(theirs.map(|theirs| theirs.hwnd));
+        // Until a launch knows its process, its window passes for the person's.
+        if !pids.is_empty() {
+            pin::let_go_of_all_but(theirs.map(|theirs| theirs.hwnd));
+        }
         let is_theirs = theirs.is_some_and(|theirs| pids.contains(&theirs.pid));
-        self.veil(if is_theirs { &[] } else { pids });
+        // The menus of the application that the person is in are theirs.
+        self.watch_menus_of(if is_theirs { &[] } else { pids });
         if let Some(theirs) = theirs.filter(|theirs| theirs.hwnd.is_visible() && !is_theirs) {
             // A window that took the foreground may also leave it to nobody.
             if front.is_some_and(|front| pids.contains(&front.pid)) || (taken && Hwnd::foreground().is_none()) {

@@ -4,8 +4,6 @@ use windows::core::{PCWSTR, w};
 
 use crate::handle::Hwnd;
 
-const PROPERTY: PCWSTR = w!("quiethand.changed");
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
     Veil,
@@ -13,7 +11,21 @@ pub enum Change {
     Pin,
 }
 
-const CHANGES: [Change; 3] = [Change::Veil, Change::Fence, Change::Pin];
+impl Change {
+    pub const ALL: [Self; 3] = [Self::Veil, Self::Fence, Self::Pin];
+
+    fn property(self) -> PCWSTR {
+        match self {
+            Self::Veil => w!("quiethand.veil"),
+            Self::Fence => w!("quiethand.fence"),
+            Self::Pin => w!("quiethand.pin"),
+        }
+    }
+
+    pub fn note_on(self, hwnd: Hwnd) -> Option<Note> {
+        Some(Note { change: self, owner: hwnd.property(self.property())? as u32 })
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Note {
@@ -27,28 +39,22 @@ impl Note {
         Self { change, owner: std::process::id() }
     }
 
-    pub fn on(hwnd: Hwnd) -> Option<Self> {
-        let bits = hwnd.property(PROPERTY)?;
-        Some(Self { change: *CHANGES.get(bits >> 32)?, owner: bits as u32 })
+    pub fn is_on(self, hwnd: Hwnd) -> bool {
+        self.change.note_on(hwnd) == Some(self)
     }
 
     /// Comes before the change itself. It fails on a window with more rights, which is then left alone.
     pub fn put(self, hwnd: Hwnd) -> Option<()> {
-        hwnd.set_property(PROPERTY, Some((self.change as usize) << 32 | self.owner as usize)).ok()
+        hwnd.set_property(self.change.property(), Some(self.owner as usize)).ok()
     }
 
-    /// False once another process has taken the window over.
-    pub fn holds_for(self, hwnd: Hwnd) -> bool {
-        Self::on(hwnd).is_none_or(|note| note == self)
-    }
-
-    /// Undoes the change, and then takes the note off.
+    /// Undoes the change and then takes the note off, unless another process has taken the window over.
     pub fn settle(self, hwnd: Hwnd, undo: impl FnOnce()) {
-        if self.holds_for(hwnd) {
+        if self.change.note_on(hwnd).is_none_or(|note| note == self) {
             undo();
         }
-        if Self::on(hwnd) == Some(self) {
-            hwnd.set_property(PROPERTY, None).ok();
+        if self.is_on(hwnd) {
+            hwnd.set_property(self.change.property(), None).ok();
         }
     }
 }

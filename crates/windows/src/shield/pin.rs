@@ -1,14 +1,20 @@
 //! Keeps the person's window on top while a main window appears, which would land above all others.
 
 use parking_lot::Mutex;
-use windows::Win32::UI::WindowsAndMessaging::{HWND_NOTOPMOST, HWND_TOPMOST};
+use windows::Win32::UI::WindowsAndMessaging::{HWND_NOTOPMOST, HWND_TOPMOST, WS_EX_TOPMOST};
 
 use super::notes::{Change, Note};
 use super::{above, can_go_behind, lifeline};
 use crate::handle::{Hwnd, Monitor};
 use crate::inventory;
 
-static PINNED: Mutex<Option<Hwnd>> = Mutex::new(None);
+struct Pin {
+    window: Hwnd,
+    /// Its hidden windows that are topmost by themselves, such as tooltips. They lose that together with their owner.
+    owned: Vec<Hwnd>,
+}
+
+static PINNED: Mutex<Option<Pin>> = Mutex::new(None);
 
 /// Call before what shows a main window. The pin lasts until a shield ends, or the person turns to another window.
 pub fn expect_window(of_process: Option<u32>) {
@@ -17,7 +23,8 @@ pub fn expect_window(of_process: Option<u32>) {
     if let Some(theirs) = theirs.filter(|&theirs| is_unnoticeable(theirs) && lifeline::attach())
         && Note::ours(Change::Pin).put(theirs).is_some()
     {
-        *pinned = Some(theirs);
+        let is_affected = |other: &Hwnd| other.owner() == Some(theirs) && other.has_extended_style(WS_EX_TOPMOST);
+        *pinned = Some(Pin { window: theirs, owned: Hwnd::top_level().into_iter().filter(is_affected).collect() });
         theirs.reposition(Some(HWND_TOPMOST), None).ok();
         theirs.let_run(1);
     }
@@ -25,7 +32,7 @@ pub fn expect_window(of_process: Option<u32>) {
 
 /// Whether pinning it changes nothing that the person sees, and undoing that nothing else.
 fn is_unnoticeable(theirs: Hwnd) -> bool {
-    // The windows that it owns, or that own it, would lose their own topmost state with it.
+    // The windows that it owns, or that own it, would change their layer with it.
     let is_affected = |other: Hwnd| {
         other.owner() == Some(theirs)
             || (other.frame().intersection(theirs.frame()).is_some() && inventory::shell_kind(other).is_none())
@@ -38,8 +45,9 @@ fn is_unnoticeable(theirs: Hwnd) -> bool {
 }
 
 pub(super) fn let_go_of_all_but(theirs: Option<Hwnd>) {
-    if let Some(pinned) = PINNED.lock().take_if(|pinned| Some(*pinned) != theirs) {
-        release(pinned, Note::ours(Change::Pin));
+    if let Some(Pin { window, owned }) = PINNED.lock().take_if(|pin| Some(pin.window) != theirs) {
+        release(window, Note::ours(Change::Pin));
+        owned.into_iter().for_each(|owned| drop(owned.reposition(Some(HWND_TOPMOST), None)));
     }
 }
 

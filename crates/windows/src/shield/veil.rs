@@ -13,17 +13,17 @@ use quiethand_model::{Deadline, Point};
 use super::notes::{Change, Note};
 use super::{lifeline, lookout};
 use crate::handle::{HANDLER_PATIENCE, Hwnd, Shape};
-use crate::{quirks, seat, worker};
+use crate::{seat, worker};
 
 /// How often a veiled window is checked on.
 const VIGIL: Duration = Duration::from_millis(20);
 const FAR_AWAY: i32 = -20_000;
 
-pub fn is_veiled(hwnd: Hwnd) -> bool {
+pub(super) fn is_veiled(hwnd: Hwnd) -> bool {
     hwnd.shape() == Shape::Dot
 }
 
-pub fn is_far_away(hwnd: Hwnd) -> bool {
+pub(super) fn is_far_away(hwnd: Hwnd) -> bool {
     hwnd.rect().y <= FAR_AWAY / 2
 }
 
@@ -36,12 +36,11 @@ impl Hand {
         thread::spawn(move || {
             let note = Note::ours(Change::Veil);
             let popup = popups.recv().ok()?;
-            note.put(popup)?;
+            lifeline::attach().then(|| note.put(popup))??;
             popup.set_dot_shape(true);
-            // Another hand may have finished with the window meanwhile.
-            note.put(popup);
-            lifeline::attach();
             while is_veiled(popup) && lookout::watches(popup.pid()) && !is_wanted_in_sight(popup) {
+                // Another hand may have finished with the window, and taken the note off.
+                note.put(popup);
                 thread::sleep(VIGIL);
             }
             lift(popup, note);
@@ -55,11 +54,11 @@ impl Hand {
     }
 }
 
-/// The person has turned to its application, or it only looked like a menu while it was being made.
+/// The person has turned to its application.
 fn is_wanted_in_sight(popup: Hwnd) -> bool {
     let is_of_application = |hwnd: Option<Hwnd>| hwnd.is_some_and(|hwnd| hwnd.pid() == popup.pid());
     let is_near = is_of_application(Hwnd::foreground()) || is_of_application(seat::cursor().ok().and_then(Hwnd::at));
-    (is_near && seat::is_person_busy()) || !(popup.may_float() || popup.class() == quirks::COMBO_LIST_CLASS)
+    is_near && seat::is_person_busy()
 }
 
 /// Waits for the window's application.
@@ -95,5 +94,5 @@ pub(super) fn put_away(popups: impl Iterator<Item = Hwnd>) {
 
 /// A veiled window has no pixels to capture.
 pub fn give_pixels_back(hwnd: Hwnd) {
-    put_away(Some(hwnd).filter(|&hwnd| Note::on(hwnd) == Some(Note::ours(Change::Veil))).into_iter());
+    put_away(Some(hwnd).filter(|&hwnd| Note::ours(Change::Veil).is_on(hwnd)).into_iter());
 }

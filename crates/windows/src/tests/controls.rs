@@ -230,3 +230,34 @@ fn a_shell_panel_takes_nothing_in_the_background() {
     let delivery = app.deliver_in(&panel, app.tree().first(), Action::Click);
     assert!(matches!(delivery, Delivery::NotSent(error) if error.kind == ErrorKind::Unsupported));
 }
+
+#[test]
+fn an_up_down_gives_its_number_without_thousands_separators() {
+    let app = Application::with(|parent| {
+        create(w!("Edit"), 0, parent);
+        let spinner = create(UPDOWN_CLASSW, UDS_AUTOBUDDY | UDS_SETBUDDYINT, parent);
+        send(spinner, UDM_SETRANGE32, 0, 9_999 as *const ());
+        send(spinner, UDM_SETPOS32, 0, 1_500 as *const ());
+    });
+    assert_eq!(app.tree()[0].value.as_deref(), Some("1500"));
+}
+
+#[test]
+fn an_edit_of_several_lines_tells_whether_it_keeps_enter() {
+    for (style, passes) in [(ES_MULTILINE, true), (ES_MULTILINE | ES_WANTRETURN, false)] {
+        let app = Application::with(move |parent| _ = create(w!("Edit"), style as u32, parent));
+        assert_eq!(app.tree()[0].is(States::PASSES_ENTER), passes);
+    }
+}
+
+#[test]
+fn a_text_beyond_a_fields_limit_leaves_the_field_as_it_is() {
+    let app = Application::with(|parent| {
+        let edit = create(w!("Edit"), 0, parent);
+        send(edit, WM_SETTEXT, 0, w!("old").0);
+        send::<()>(edit, EM_SETLIMITTEXT, 4, std::ptr::null());
+    });
+    let delivery = app.deliver(&app.tree()[0], Action::SetValue("12345".into()));
+    assert!(matches!(delivery, Delivery::NotSent(error) if error.message.contains("at most 4")));
+    assert_eq!(app.tree()[0].value.as_deref(), Some("old"));
+}

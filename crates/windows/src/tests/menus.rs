@@ -91,3 +91,16 @@ fn a_popup_returns_a_nested_choice_or_nothing_when_dismissed() {
     app.deliver_in(&app.window, None, Action::DismissMenu);
     app.is_told(Told::Choice(0));
 }
+
+#[test]
+fn only_a_menu_is_taken_for_one_and_no_bare_dialog_or_toast() {
+    let app = Application::with(|_| {});
+    assert!(Hwnd::from(&app.open_popup()).is_menu());
+    app.deliver_in(&app.window, None, Action::DismissMenu);
+    app.is_told(Told::Choice(0));
+    for class in [w!("#32770"), w!("Toast")] {
+        let style = WS_EX_TOPMOST | WS_EX_TOOLWINDOW | WS_EX_NOACTIVATE;
+        let window = crate::handle::OwnWindow::popup(class, Default::default(), style).unwrap();
+        assert!(!Hwnd::new(window.raw()).unwrap().is_menu());
+    }
+}

@@ -14,7 +14,7 @@ use super::client::{Node, Pattern};
 use super::error::Translated;
 use super::facts::Facts;
 use super::tree::Branch;
-use super::{Uia, items, meaning, registry};
+use super::{Uia, items, meaning, menus, registry};
 use crate::handle::{Hwnd, post_all};
 use crate::quirks::{self, Mouse, Toolkit};
 use crate::shield::Fence;
@@ -92,10 +92,11 @@ impl<'a> Actor<'a> {
         effect: Effect,
         call: impl FnOnce() -> Result<()> + Send + 'static,
     ) -> Delivery {
-        let to_fence = self.toolkit.activates.then(|| Hwnd::from(self.request.window)).filter(|_| Fence::prepare());
+        // Disabling a window closes its menus.
+        let needs_fence = self.toolkit.activates && menus::popups(self.host).is_empty();
+        let fence = needs_fence.then(|| Fence::around(self.request.window.into())).flatten();
         let answer = worker::within(Deadline::after(PATIENCE), move || {
-            let _fence = to_fence.and_then(Fence::around);
-            Ok(call())
+            Ok(if let Some(fence) = fence { fence.during(PATIENCE, call) } else { call() })
         });
         if !answer.as_ref().is_err_and(|error| error.kind == ErrorKind::Unavailable) {
             sent::note(technique);

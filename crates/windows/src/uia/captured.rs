@@ -1,6 +1,7 @@
 //! The mouse for WPF, which heeds it only where the real cursor is, or while its window has the capture.
 
 use quiethand_model::{Action, Deadline, Delivery, NamedKey, Point, Result, States};
+use windows::Win32::System::SystemServices::{MK_LBUTTON, MK_MBUTTON};
 use windows::Win32::UI::Input::KeyboardAndMouse::{VK_LBUTTON, VK_MBUTTON, VK_RBUTTON};
 use windows::Win32::UI::WindowsAndMessaging::*;
 
@@ -33,7 +34,16 @@ impl Capture {
     }
 
     fn message(&self, message: u32, aside: i32) -> Posted {
-        self.hwnd.message(message, 0, pointer::client_lparam(self.hwnd, Point { x: self.at.x + aside, ..self.at }))
+        let buttons = match message {
+            WM_LBUTTONDOWN => MK_LBUTTON.0,
+            WM_MBUTTONDOWN => MK_MBUTTON.0,
+            _ => 0,
+        };
+        self.hwnd.message(
+            message,
+            buttons as usize,
+            pointer::client_lparam(self.hwnd, Point { x: self.at.x + aside, ..self.at }),
+        )
     }
 
     fn send(&self, messages: impl IntoIterator<Item = Posted>) -> Result<()> {
@@ -109,7 +119,6 @@ impl Actor<'_> {
         }
         let Some(capture) = self.capture()? else { return Ok(None) };
         capture.act(capture.message(WM_LBUTTONDOWN, 0), &[])?;
-
         // Posted, so that the handler is free to open a dialog or call a COM server.
         let delivery = post_all(TECHNIQUE, [capture.message(WM_LBUTTONUP, 0)])?;
         // The button lets go of the capture as it takes that.

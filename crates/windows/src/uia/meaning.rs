@@ -9,6 +9,8 @@ use windows::Win32::UI::WindowsAndMessaging::{STATE_SYSTEM_CHECKED, STATE_SYSTEM
 use super::facts::{Facts, Patterns};
 use crate::quirks;
 
+/// `STATE_SYSTEM_MIXED`.
+const LEGACY_MIXED: u32 = 0x20;
 /// No property says that an edit has several lines. One this high, at a scale of 1, has.
 const DOCUMENT_HEIGHT: f64 = 60.0;
 
@@ -147,7 +149,7 @@ fn states(facts: &Facts, role: Role) -> States {
         (States::FOCUSED, facts.focused && role != Role::Tab),
         (States::CHECKABLE, facts.toggle.is_some() || matches!(role, Role::CheckBox | Role::Radio)),
         (States::CHECKED, checked || (role == Role::Radio && selected)),
-        (States::MIXED, facts.toggle == Some(ToggleState_Indeterminate)),
+        (States::MIXED, facts.toggle.map_or_else(|| legacy(LEGACY_MIXED), |state| state == ToggleState_Indeterminate)),
         (States::SELECTED, selected && !is_choice),
         (States::EXPANDABLE, expansion.is_some()),
         (States::EXPANDED, expansion.is_some_and(|state| state != ExpandCollapseState_Collapsed)),

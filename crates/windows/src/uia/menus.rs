@@ -42,13 +42,16 @@ impl Reader {
     /// What closes an open menu where no key does: the outermost item that is expanded, or else a pop-up.
     pub fn opener(&mut self) -> Result<Option<ElementKey>> {
         let whole = self.whole()?;
-        let opens_menus = |role| matches!(role, Role::MenuItem | Role::ComboBox | Role::Button);
-        let expanded = whole.all().find(|it| opens_menus(it.element.role) && it.element.is(States::EXPANDED));
+        let expanded = |role| whole.all().find(|it| it.element.role == role && it.element.is(States::EXPANDED));
         let holds_menu = |popup: &&Branch| {
             popup.facts.control_type == UIA_WindowControlTypeId
                 && popup.children.iter().any(|it| it.element.role == Role::Menu)
         };
-        Ok(expanded.or_else(|| whole.all().skip(1).find(holds_menu)).map(|opener| opener.element.key.clone()))
+        let popup = || whole.all().skip(1).find(holds_menu);
+        Ok(expanded(Role::MenuItem)
+            .or_else(popup)
+            .or_else(|| expanded(Role::ComboBox))
+            .map(|opener| opener.element.key.clone()))
     }
 
     pub fn submenu(&mut self, parent: &Node) -> Result<Vec<Element>> {

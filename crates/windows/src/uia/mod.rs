@@ -294,9 +294,12 @@ impl Uia {
             _ if *action == Action::DismissMenu => self.dismiss(request),
             Some(key) => {
                 let actor = Actor::on(self, request, key)?;
-                // Some providers give several elements one id.
-                let name = &actor.target.element.name;
-                if element.is_some_and(|meant| !name.is_empty() && meant.role != Role::Cell && meant.name != *name) {
+                // Some providers give several elements one id. A label that ticks keeps its place.
+                let Element { name, bounds, .. } = &actor.target.element;
+                if element.is_some_and(|meant| {
+                    meant.name != *name
+                        && meant.bounds.zip(*bounds).is_some_and(|(one, other)| one.intersection(other).is_none())
+                }) {
                     return Err(gone());
                 }
                 actor.deliver().map(Some)
