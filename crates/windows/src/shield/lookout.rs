@@ -193,38 +193,57 @@ impl Post {
 
 impl Survey {
     fn sample(&mut self, hwnd: Hwnd) {
-        let before = self.windows.get(&hwnd).copied();
-        match before {
+        match self.windows.get(&hwnd) {
             Some(State::Other) => return,
             // It may still be getting its styles.
             None if !hwnd.is_menu() => return,
             _ => {}
         }
         // In this order, so that "veiled" and "hidden" have held at one moment.
-        let (shape, is_visible) = (hwnd.shape(), is_shown(hwnd));
-        let now = match (before, shape, is_visible) {
-            (Some(state @ (State::Open | State::Found)), _, true) => state,
+        let (shape, is_shown) = (hwnd.shape(), is_shown(hwnd));
+        if self.note(hwnd, shape, is_shown) {
+            self.hands.pop().unwrap_or_else(Hand::new).veil(hwnd);
+        }
+    }
+
+    /// Gives whether the window needs a hand.
+    fn note(&mut self, hwnd: Hwnd, shape: Shape, is_shown: bool) -> bool {
+        let before = self.windows.get(&hwnd).copied();
+        let (now, needs_hand) = match (before, shape, is_shown) {
+            (Some(state @ (State::Open | State::Found)), _, true) => (state, false),
             (_, _, true) => {
                 self.opened += 1;
                 self.was_seen |= (before, shape) != (Some(State::Ready), Shape::Dot);
-                if shape == Shape::Plain {
-                    self.veil(hwnd);
-                }
-                State::Open
+                (State::Open, shape == Shape::Plain)
             }
             // A shape of the application's own could not be put back, so it stays.
-            (_, Shape::Dot | Shape::Other, false) => State::Ready,
-            (Some(bare @ State::Bare { retry, tries }), ..) if !retry.has_passed() || tries == HANDS => bare,
+            (_, Shape::Dot | Shape::Other, false) => (State::Ready, false),
+            (Some(bare @ State::Bare { retry, tries }), ..) if !retry.has_passed() || tries == HANDS => (bare, false),
             _ => {
-                self.veil(hwnd);
                 let tries = if let Some(State::Bare { tries, .. }) = before { tries + 1 } else { 1 };
-                State::Bare { retry: Deadline::after(SECOND_THOUGHT), tries }
+                (State::Bare { retry: Deadline::after(SECOND_THOUGHT), tries }, true)
             }
         };
         self.windows.insert(hwnd, now);
+        needs_hand
     }
+}
 
-    fn veil(&mut self, popup: Hwnd) {
-        self.hands.pop().unwrap_or_else(Hand::new).veil(popup);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_menu_is_unseen_only_if_it_was_veiled_both_before_and_after_it_opened() {
+        use Shape::*;
+        let was_seen = |hidden: &[Shape], shown| {
+            let mut survey = Survey::default();
+            hidden.iter().for_each(|&shape| _ = survey.note(Hwnd(1), shape, false));
+            assert_eq!(survey.note(Hwnd(1), shown, true), shown == Plain);
+            survey.was_seen
+        };
+        assert!(!was_seen(&[Plain, Dot], Dot) && !was_seen(&[Plain, Dot, Plain, Dot], Dot));
+        assert!(was_seen(&[], Dot) && was_seen(&[Plain], Dot) && was_seen(&[Dot, Plain], Dot));
+        assert!(was_seen(&[Dot], Plain) && was_seen(&[Other], Other));
     }
 }

@@ -5,6 +5,8 @@ use crate::desk::Intrusion;
 
 pub const TASKS: &[Task] = &[
     task!(menu_between_commands).on_each(Platform::Windows).fresh(),
+    task!(new_menu_can_open_unseen).on("win32"),
+    task!(new_menu_can_open_unseen).on("wpf"),
     task!(open_list).only(Platform::Windows),
     task!(menu_opened_before).on("winforms").fresh(),
     task!(menu_opened_before).on("qt-windows").fresh(),
@@ -28,6 +30,17 @@ fn menu_between_commands(run: &mut Run) -> Result<()> {
     ensure!(run.desk.disturbance()?.seen.contains(&Intrusion::Menu), "the menu stayed out of sight");
     run.form.process = None;
     run.desk.cover()
+}
+
+/// The other tasks allow a lost race. It is rarely lost, and never this often in a row.
+fn new_menu_can_open_unseen(run: &mut Run) -> Result<()> {
+    for _ in 0..20 {
+        run.verify(json!({ "do": "menu", "target": "Banana", "path": "Peel", "expect": run.status("Peel", "menu")? }))?;
+        if !std::mem::take(&mut run.foreground_taken) {
+            return Ok(());
+        }
+    }
+    anyhow::bail!("every menu showed")
 }
 
 fn open_list(run: &mut Run) -> Result<()> {
