@@ -97,15 +97,15 @@ impl Turn<'_> {
         if let Some((name, block)) = names.find_map(|name| Some((name, policy.blocked_program(name)?))) {
             return Err(blocked(&quote(name), &block.to_string()));
         }
-        match (&self.engine.config.allow_apps, program) {
+        // A Store application has only its id.
+        let name = program.as_deref().or(app.system_id.as_deref().filter(|_| app.document.is_none()));
+        match (&self.engine.config.allow_apps, name) {
             (None, _) => Ok(()),
             (Some(_), _) if !options.args.is_empty() => {
                 Err(Reason::Blocked.because("under --allow-apps, `launch` takes no `args`"))
             }
-            (Some(_), Some(program)) if self.allows_app(&program) => Ok(()),
-            (Some(_), program) => {
-                Err(self.not_allowed(&program.map_or("whatever opens that".to_owned(), |name| quote(&name))))
-            }
+            (Some(_), Some(name)) if self.allows_app(name) => Ok(()),
+            (Some(_), name) => Err(self.not_allowed(&name.map_or("whatever opens that".to_owned(), quote))),
         }
     }
 

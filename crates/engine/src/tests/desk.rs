@@ -333,14 +333,18 @@ impl System for Desk {
 }
 
 impl Shield for Desk {
-    fn give_back(&mut self, _: &[u32]) -> bool {
-        self.world().stole_focus
+    fn give_back(&mut self, pids: &[u32]) -> bool {
+        self.world().stole_focus && !pids.is_empty()
     }
 }
 
 impl Launcher for Desk {
     fn find(&self, name: &str, _: Deadline) -> Result<App> {
-        Ok(App { program: Some(name.into()), ..App::default() })
+        Ok(match name.split_once(':') {
+            Some((handler, _)) => App { program: Some(handler.into()), document: Some(name.into()), ..App::default() },
+            None if name.contains('!') => App { system_id: Some(name.into()), ..App::default() },
+            None => App { program: Some(name.into()), ..App::default() },
+        })
     }
 
     fn start(&self, _: &App, _: &LaunchOptions, _: Deadline) -> Result<Box<dyn Launched>> {

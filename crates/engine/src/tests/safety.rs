@@ -107,6 +107,16 @@ fn read_only_and_allowed_applications_hold_for_every_tool() {
 }
 
 #[test]
+fn a_store_application_is_allowed_by_its_id() {
+    let mut rig = Rig::new();
+    rig.restart(|config| config.allow_apps = "*calculator*".parse().ok());
+    assert!(rig.call("launch", json!({ "app": "Maker.Paint_1!App" })).text.contains("Maker.Paint_1!App\" is outside"));
+    assert_eq!(rig.world().received, [""; 0]);
+    rig.call("launch", json!({ "app": "Maker.Calculator_1!App" }));
+    assert_eq!(rig.world().received, ["start"]);
+}
+
+#[test]
 fn a_destructive_click_needs_confirm_by_name_number_and_position() {
     let rig = with_button("Delete permanently");
     rig.look(json!({}));

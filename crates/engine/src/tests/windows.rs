@@ -94,6 +94,27 @@ fn a_title_alone_does_not_verify_a_launch_and_its_window_is_left_alone() {
 }
 
 #[test]
+fn a_launch_tells_of_the_foreground_that_a_doubtful_window_took() {
+    for front in [false, true] {
+        let rig = Rig::new();
+        rig.world().after(100, move |world| {
+            let window = world.open(WindowId(300), "budget", vec![element(Role::Button, "Sum")]);
+            (window.pid, window.process, window.front) = (99, "other.exe".into(), front);
+        });
+        let reply = rig.call("launch", json!({ "app": "sheets", "args": ["budget.ods"] }));
+        assert_eq!(reply.text.contains("foreground taken"), front, "{}", reply.text);
+    }
+}
+
+#[test]
+fn a_running_program_that_is_handed_a_url_does_not_keep_the_foreground() {
+    let rig = Rig::new();
+    rig.world().after(100, |world| (world.windows[0].front, world.stole_focus) = (true, true));
+    let reply = rig.call("launch", json!({ "app": "order:17" }));
+    assert!(reply.text.contains("foreground taken"), "{}", reply.text);
+}
+
+#[test]
 fn an_application_that_closes_to_the_tray_has_not_quit() {
     let rig = Rig::new();
     rig.world().in_tray = true;

@@ -160,8 +160,13 @@ impl Launch<'_> {
             (None, _) => Outcome::Unknown
                 .because("started, but no window of its appeared; see `windows` before launching it again"),
         };
+        // The foreground is not taken back from a window that may be anybody's, but its loss is told.
+        let is_left_in_front = found.as_ref().is_some_and(|(attribution, window)| {
+            !attribution.is_sure() && window.front && !before.0.iter().any(|old| old.front && old.pid == window.pid)
+        });
         *bound = found.map(|(_, window)| window);
-        Ok(Verdict { techniques: vec!["launch"], foreground_taken: watch.foreground_was_taken(), ..verdict })
+        let foreground_taken = watch.foreground_was_taken() || is_left_in_front;
+        Ok(Verdict { techniques: vec!["launch"], foreground_taken, ..verdict })
     }
 
     fn is_instance(&self, window: &Window) -> bool {
@@ -206,7 +211,10 @@ impl Launch<'_> {
             let (now, ended) = (turn.inventory().unwrap_or_default(), launched.ended());
             let handed_over = ended.is_some() && turn.now() >= *ended_at.get_or_insert(turn.now()) + TIME_TO_HAND_OVER;
             // It may bring an old window to the front, long before that is known to be all that it does.
-            now.0.iter().filter(|window| window.front && launched.owns(window.pid)).for_each(|it| watch.attend(it));
+            let was_handed_it =
+                |it: &Window| self.app.document.is_some() && is_ordinary(it) && self.is_same_program(it);
+            let fronts = now.0.iter().filter(|it| it.front && (launched.owns(it.pid) || was_handed_it(it)));
+            fronts.for_each(|it| watch.attend(it));
             let running = || {
                 let mut old = now.0.iter().filter(|_| turn.now() >= started + TIME_TO_HAND_OVER);
                 Some((
