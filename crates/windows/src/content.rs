@@ -35,7 +35,8 @@ fn opens_a_menu(Request { action, element, .. }: Request) -> bool {
     let has_menu = |element: &Element| {
         let is_published = Key::parse(&element.key).is_none();
         element.is(States::EXPANDABLE)
-            && (element.role == Role::MenuItem || (element.role == Role::ComboBox && is_published))
+            && (element.role == Role::MenuItem
+                || (matches!(element.role, Role::ComboBox | Role::Button) && is_published))
     };
     let is_opener = element.is_some_and(has_menu);
     *action == Action::RightClick || (is_opener && matches!(action, Action::Click | Action::SetExpanded(true)))

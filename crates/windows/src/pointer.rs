@@ -8,8 +8,8 @@ use windows::Win32::System::SystemServices::{MK_LBUTTON, MK_RBUTTON};
 use windows::Win32::UI::Input::KeyboardAndMouse::{GetDoubleClickTime, VK_LBUTTON};
 use windows::Win32::UI::WindowsAndMessaging::*;
 
-use crate::controls::Control;
-use crate::handle::{DpiContext, Hwnd, Posted, pack, post_all};
+use crate::controls::{Control, Kind};
+use crate::handle::{DpiContext, Hwnd, Posted, pack, post_all, send_all};
 use crate::{error, focus, keys};
 
 /// Enough for a drag to be seen as one.
@@ -28,9 +28,16 @@ pub fn on_screen(window: Rect, point: Point) -> Point {
     Point { x: window.x.saturating_add(point.x), y: window.y.saturating_add(point.y) }
 }
 
-/// The window that a real click there would go to: labels and frames let it through.
+/// The window that a real click there would go to: labels, frames and overlays let it through to what lies under them.
 pub fn receiver(hwnd: Hwnd, at: Point, deadline: Deadline) -> Result<Hwnd> {
-    for candidate in hwnd.lineage() {
+    let under = |window: Hwnd| {
+        let lower = window.parent().into_iter().flat_map(Hwnd::children).skip_while(move |&it| it != window).skip(1);
+        let hit = lower.filter(move |sibling| sibling.is_visible() && sibling.rect().contains(at));
+        // A standard control is an element of its own, which the engine has not weighed for this step.
+        let is_surface = move |it: &Hwnd| Kind::of(*it, deadline) == Ok(Kind::Other);
+        hit.map(move |it| it.descendant_at(at)).filter(|it| it.lineage().all(Hwnd::is_enabled)).filter(is_surface)
+    };
+    for candidate in hwnd.lineage().flat_map(|window| std::iter::once(window).chain(under(window))) {
         let position = lparam(candidate.client_space().to_own_screen(at));
         let _context = DpiContext::of(candidate);
         if candidate.send(WM_NCHITTEST, 0, position, deadline)? as i32 != HTTRANSPARENT {
@@ -106,6 +113,14 @@ pub fn deliver(hwnd: Hwnd, at: Point, action: &Action, deadline: Deadline) -> Re
         Action::Scroll(..) => post_all("posted wheel", messages),
         _ => post_all("posted mouse", messages),
     }
+}
+
+/// Sends so many messages, each of this distance down, and waits until they are handled.
+pub fn turn_wheel(hwnd: Hwnd, at: Point, down: i32, times: usize, deadline: Deadline) -> Delivery {
+    let distance = (-down).clamp(i16::MIN.into(), i16::MAX.into());
+    let turn = hwnd.message(WM_MOUSEWHEEL, pack(0, distance), lparam(hwnd.client_space().to_own_screen(at)));
+    let _context = DpiContext::of(hwnd);
+    send_all("sent wheel", std::iter::repeat_n(turn, times), deadline)
 }
 
 /// The message and the distance of one notch.

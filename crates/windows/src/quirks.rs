@@ -47,6 +47,8 @@ pub struct Toolkit {
     pub activates: bool,
     /// A pattern has only been queued when its call returns.
     pub answers_early: bool,
+    /// It does not say that an element is scrolled out of its container.
+    pub gives_clipped_places: bool,
 }
 
 const PLAIN: Toolkit = Toolkit {
@@ -60,6 +62,7 @@ const PLAIN: Toolkit = Toolkit {
     commits_on_leaving: false,
     activates: false,
     answers_early: false,
+    gives_clipped_places: false,
 };
 const MODERN: Toolkit = Toolkit { publishes: true, publishes_only_shown: true, ..PLAIN };
 const OF_XAML: Toolkit = Toolkit { mouse: Mouse::Ignored, takes_keys: false, activates: true, ..MODERN };
@@ -72,9 +75,17 @@ const TOOLKITS: &[Toolkit] = &[
         commits_on_leaving: true,
         publishes: true,
         prefers_messages: true,
+        gives_clipped_places: true,
         ..PLAIN
     },
-    Toolkit { name: WPF, classes: &["HwndWrapper["], mouse: Mouse::Captured, commits_on_leaving: true, ..MODERN },
+    Toolkit {
+        name: WPF,
+        classes: &["HwndWrapper["],
+        mouse: Mouse::Captured,
+        commits_on_leaving: true,
+        gives_clipped_places: true,
+        ..MODERN
+    },
     Toolkit {
         name: UWP,
         classes: &[STORE_FRAME_CLASS, STORE_CORE_CLASS, "Windows.UI.Composition.", "Xaml_"],
@@ -82,7 +93,14 @@ const TOOLKITS: &[Toolkit] = &[
     },
     Toolkit { name: "WinUI", classes: &["WinUIDesktopWin32WindowClass", "Microsoft.UI.Content."], ..OF_XAML },
     // Select leaves the current row where it was, and Invoke leaves a menu open.
-    Toolkit { name: QT, classes: &["Qt5", "Qt6"], publishes: true, prefers_messages: true, ..PLAIN },
+    Toolkit {
+        name: QT,
+        classes: &["Qt5", "Qt6"],
+        publishes: true,
+        prefers_messages: true,
+        gives_clipped_places: true,
+        ..PLAIN
+    },
     Toolkit { name: TK, classes: &[TK_FRAME_CLASS, "TkChild"], ..PLAIN },
     Toolkit { name: CHROMIUM, classes: &["Chrome_"], activates: true, answers_early: true, ..MODERN },
     Toolkit { name: GECKO, classes: &["MozillaWindowClass"], answers_early: true, ..MODERN },
@@ -93,6 +111,11 @@ const TOOLKITS: &[Toolkit] = &[
 
 pub fn toolkit(class: &str) -> &'static Toolkit {
     TOOLKITS.iter().find(|toolkit| toolkit.classes.iter().any(|start| class.starts_with(start))).unwrap_or(&PLAIN)
+}
+
+/// By framework id: whether no element shows outside of its parent.
+pub fn clips_to_parents(framework: &str) -> bool {
+    [QT, "WinForm"].contains(&framework)
 }
 
 /// Menus and drop-down lists that their styles do not give away.

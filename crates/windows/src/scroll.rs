@@ -6,12 +6,19 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 use crate::handle::{Hwnd, post_all};
 
 pub const LINES_PER_NOTCH: usize = 3;
-/// Their messages must fit the application's queue.
-const MOST_LINES: usize = 3_000;
+
+/// Scroll positions count from where a line starts, which in a right-to-left window is its right.
+pub fn in_reading_order(hwnd: Hwnd, direction: Direction) -> Direction {
+    match direction {
+        Direction::Left if hwnd.has_extended_style(WS_EX_LAYOUTRTL) => Direction::Right,
+        Direction::Right if hwnd.has_extended_style(WS_EX_LAYOUTRTL) => Direction::Left,
+        direction => direction,
+    }
+}
 
 /// `None` if the window has no bar for that direction.
 pub fn by_bar(hwnd: Hwnd, direction: Direction, notches: u32) -> Result<Option<Delivery>> {
-    let (bar, message, line) = match direction {
+    let (bar, message, line) = match in_reading_order(hwnd, direction) {
         Direction::Up => (WS_VSCROLL, WM_VSCROLL, SB_LINEUP),
         Direction::Down => (WS_VSCROLL, WM_VSCROLL, SB_LINEDOWN),
         Direction::Left => (WS_HSCROLL, WM_HSCROLL, SB_LINELEFT),
@@ -22,12 +29,4 @@ pub fn by_bar(hwnd: Hwnd, direction: Direction, notches: u32) -> Result<Option<D
     }
     let codes = std::iter::repeat_n(line, notches as usize * LINES_PER_NOTCH).chain([SB_ENDSCROLL]);
     post_all("scroll bar messages", codes.map(|code| hwnd.message(message, code.0 as usize, 0))).map(Some)
-}
-
-/// By a scroll bar control, which tells its parent.
-pub fn by_control(bar: Hwnd, vertical: bool, forward: bool, lines: usize) -> Result<Delivery> {
-    let (message, line) =
-        (if vertical { WM_VSCROLL } else { WM_HSCROLL }, if forward { SB_LINEDOWN } else { SB_LINEUP });
-    let step = bar.parent().unwrap_or(bar).message(message, line.0 as usize, bar.bits());
-    post_all("scroll bar messages", std::iter::repeat_n(step, lines.min(MOST_LINES)))
 }

@@ -35,7 +35,7 @@ fn version(folder: &Path) -> Result<PathBuf> {
 fn build(name: &str) -> Result<PathBuf> {
     let (folder, assembly) =
         (checkout().join("lab/fixtures/dotnet"), target().join("dotnet").join(name).with_extension("dll"));
-    let sources = ["OrderForm", name].map(|file| folder.join(file).with_extension("cs"));
+    let sources = ["OrderForm", name, &format!("{name}.Ledger")].map(|file| folder.join(format!("{file}.cs")));
     let program = assembly.with_extension("exe");
     let changed = |file: &PathBuf| fs::metadata(file).and_then(|file| file.modified()).ok();
     if entries(&folder)?.iter().map(changed).max().flatten() < changed(&program) {

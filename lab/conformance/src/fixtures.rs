@@ -30,7 +30,7 @@ pub const WIN32: Fixture = Fixture {
 const OPEN_MENUS: Limit = Limit {
     kind: ShowsPopup,
     tasks: "menu_item submenu_item check_menu_item disabled_menu_item menu_opens_a_dialog \
-        context_menu right_click_item menu_between_commands",
+        context_menu right_click_item menu_between_commands ledger_menus",
     reason: "A new menu is put out of sight between its creation and its showing, which is a race.",
 };
 
@@ -63,7 +63,7 @@ const WPF: Fixture = Fixture {
     name: "wpf",
     toolkit: "WPF",
     program: || dotnet::form("WpfForm"),
-    limits: &[OPEN_MENUS, NEW_WINDOWS],
+    limits: &[Limit { tasks: "combo_box ledger_fields", ..OPEN_MENUS }, OPEN_MENUS, NEW_WINDOWS],
     ..WINFORMS
 };
 
@@ -73,7 +73,7 @@ const QT_ON_WINDOWS: Fixture = Fixture {
     program: || windows_python("qt_form.py"),
     environment: &[],
     limits: &[
-        Limit { tasks: "combo_box", ..OPEN_MENUS },
+        Limit { tasks: "combo_box ledger_fields ledger_out_of_view", ..OPEN_MENUS },
         OPEN_MENUS,
         NEW_WINDOWS,
         Limit {
@@ -90,7 +90,7 @@ const TK: Fixture = Fixture {
     toolkit: "Tk",
     program: || windows_python("tk_form.py"),
     limits: &[
-        Limit { tasks: "context_menu right_click_item menu_between_commands", ..OPEN_MENUS },
+        Limit { tasks: "context_menu right_click_item menu_between_commands ledger_menus", ..OPEN_MENUS },
         NEW_WINDOWS,
         Limit { kind: NoRoute, tasks: "combo_box", reason: "Tk forces a combo box's list to the front." },
         Limit {

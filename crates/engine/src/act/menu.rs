@@ -82,15 +82,25 @@ impl Turn<'_> {
                 let items = self.content().menu(window, Some(parent), self.deadline()).ok()?;
                 (!items.is_empty()).then(|| self.walk(window, items, path))
             }
-            Rest::ContextMenu(path) => now()?.reachable().iter().find_map(|view| {
-                let items = top_items(opened_part(view, before)?);
-                (!items.is_empty()).then(|| self.walk(&view.window, items, path))
-            }),
-            Rest::Option { combo, name } => match self.option_in(now()?.view(window.id)?, combo, name) {
-                Err(refusal) if refusal.reason == Reason::NoBackgroundRoute => None,
-                option => Some(option.map(|option| (Aim::at(window, option, Action::Select), None))),
-            },
+            Rest::ContextMenu(path) => self.in_opened_menu(before, &now()?, path),
+            Rest::Option { combo, name } => {
+                let now = now()?;
+                match self.option_in(now.view(window.id)?, combo, name) {
+                    // Its list may be a menu.
+                    Err(refusal) if refusal.reason == Reason::NoBackgroundRoute => {
+                        self.in_opened_menu(before, &now, std::slice::from_ref(name))
+                    }
+                    option => Some(option.map(|option| (Aim::at(window, option, Action::Select), None))),
+                }
+            }
         }
+    }
+
+    fn in_opened_menu(&self, before: &Scene, now: &Scene, path: &[String]) -> Option<Result<Leg>> {
+        now.reachable().iter().find_map(|view| {
+            let items = top_items(opened_part(view, before)?);
+            (!items.is_empty()).then(|| self.walk(&view.window, items, path))
+        })
     }
 
     /// The one control or menu item that shows this shortcut.

@@ -10,7 +10,7 @@ use super::list_box::Strings;
 use super::search::{self, Rows};
 use super::{Control, Family, Route};
 use crate::handle::{Field, Hwnd, post_all};
-use crate::{shield, worker};
+use crate::{quirks, shield, worker};
 
 /// What an open list shows by default.
 const DROPPED_ROWS: u64 = 30;
@@ -42,15 +42,24 @@ fn options<'a>(control: &'a Control) -> Options<'a> {
     })
 }
 
+impl Options<'_> {
+    /// Each with whether it was cut.
+    fn read(&self, rows: &[u64]) -> Result<Vec<(String, bool)>> {
+        let Some(extension) = extension(self.0.control) else {
+            return Ok(self.0.texts(0, rows)?.into_iter().map(|text| (text, false)).collect());
+        };
+        let replies = self.0.control.exchange_with(extension, CBEM_GETITEMW, rows, |row| (0, extended_item(row)))?;
+        Ok(replies.into_iter().map(|reply| (reply.text, reply.truncated)).collect())
+    }
+}
+
 impl Rows for Options<'_> {
     fn count(&self) -> Result<u64> {
         self.0.count()
     }
 
-    fn texts(&self, column: u32, rows: &[u64]) -> Result<Vec<String>> {
-        let Some(extension) = extension(self.0.control) else { return self.0.texts(column, rows) };
-        let replies = self.0.control.exchange_with(extension, CBEM_GETITEMW, rows, |row| (0, extended_item(row)))?;
-        Ok(replies.into_iter().map(|reply| reply.text).collect())
+    fn texts(&self, _column: u32, rows: &[u64]) -> Result<Vec<String>> {
+        Ok(self.read(rows)?.into_iter().map(|(text, _)| text).collect())
     }
 
     fn find_whole(&self, text: &str, after: Option<u64>) -> Result<Option<u64>> {
@@ -85,7 +94,9 @@ impl Family for ComboBox {
         element.states.set(States::EXPANDED, is_open(control)?);
         if control.field()?.is_none() {
             let current = Vec::from_iter(control.number(CB_GETCURSEL)?);
-            element.set_value(&options(control).texts(0, &current)?.concat(), control.text_limit);
+            let (text, is_cut) = options(control).read(&current)?.pop().unwrap_or_default();
+            element.set_value(&text, control.text_limit);
+            element.states.set(States::TRUNCATED, is_cut || element.is(States::TRUNCATED));
         }
         control.note_view(element)
     }
@@ -105,8 +116,9 @@ impl Family for ComboBox {
     fn parts(&self, control: &Control, ids: &[u64]) -> Result<Vec<Element>> {
         let (current, shown) = (control.number(CB_GETCURSEL)?, control.shown_parts()?);
         let mut parts = control.place_parts(Role::ListItem, ids, vec![Rect::default(); ids.len()]);
-        for ((part, row), name) in parts.iter_mut().zip(ids).zip(options(control).texts(0, ids)?) {
+        for ((part, row), (name, is_cut)) in parts.iter_mut().zip(ids).zip(options(control).read(ids)?) {
             part.name = name;
+            part.states.set(States::TRUNCATED, is_cut);
             part.states.set(States::SELECTED, current == Some(*row));
             part.states.set(States::OFFSCREEN, !shown.contains(row));
         }
@@ -136,12 +148,16 @@ impl Family for ComboBox {
         let choose = extension(control).unwrap_or(control.hwnd).message(CB_SETCURSEL, id as usize, 0);
         let [accepted, changed, closed] =
             [CBN_SELENDOK, CBN_SELCHANGE, CBN_CLOSEUP].map(|code| control.notification(code));
-        let messages = match (is_simple(control), is_open(control)?) {
+        let mut messages = match (is_simple(control), is_open(control)?) {
             (true, _) => vec![choose, accepted, changed],
             // Closing sends `CBN_CLOSEUP`, on which applications take the choice, and may then cancel that.
             (_, true) => vec![choose, control.hwnd.message(CB_SHOWDROPDOWN, 0, 0), choose, accepted, changed],
             _ => vec![choose, accepted, changed, closed],
         };
+        // WinForms raises `TextChanged` if the text still has to follow the choice, as after a person's.
+        if quirks::toolkit(&control.hwnd.class()).name == quirks::WINFORMS && control.field()?.is_some() {
+            messages.push(control.notification(CBN_EDITCHANGE));
+        }
         post_all("CBN_SELCHANGE", messages).map(Some)
     }
 }

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use quiethand_model::{Action, Delivery, Element, ErrorKind, Insertion, Result, Role, States, limits};
+use quiethand_model::{Action, Delivery, Element, ErrorKind, Insertion, NamedKey, Result, Role, States, limits};
 use windows::Win32::UI::Controls::{
-    EM_GETFIRSTVISIBLELINE, EM_GETLIMITTEXT, EM_GETPASSWORDCHAR, EM_GETSEL, EM_REPLACESEL, EM_SCROLLCARET, EM_SETSEL,
+    EM_GETFIRSTVISIBLELINE, EM_GETLIMITTEXT, EM_GETPASSWORDCHAR, EM_GETSEL, EM_REPLACESEL, EM_SCROLLCARET,
+    EM_SETLIMITTEXT, EM_SETSEL,
 };
 use windows::Win32::UI::WindowsAndMessaging::{ES_MULTILINE, ES_NUMBER, ES_PASSWORD, ES_READONLY, ES_WANTRETURN};
 
 use super::{Control, Family, Kind, Route};
-use crate::error;
 use crate::handle::{null_terminated, post_all};
+use crate::{error, keys, quirks};
 
 /// A position that every edit takes as the end of its text.
 const END: usize = i32::MAX as usize;
@@ -83,14 +84,33 @@ fn replace(control: &Control, range: Option<Range<usize>>, text: &str) -> Result
     if (1..units.len() - 1).contains(&limit) {
         return Err(ErrorKind::Denied.because(format!("the field takes at most {limit} characters")));
     }
+    let select =
+        |deadline| range.map(|it| control.hwnd.send(EM_SETSEL, it.start, it.end as isize, deadline)).transpose();
+    if has_mask(control, limit)? {
+        select(control.deadline)?;
+        return match text {
+            "" => post_all("posted keys", keys::strokes(control.hwnd, NamedKey::Delete)),
+            text => keys::type_text(control.hwnd, text, control.deadline),
+        };
+    }
     Ok(control.commit("EM_REPLACESEL", |deadline| {
-        if let Some(range) = range {
-            control.hwnd.send(EM_SETSEL, range.start, range.end as isize, deadline)?;
-        }
+        select(deadline)?;
         let undoable = 1;
         // SAFETY: the message takes a null-terminated string.
         unsafe { control.hwnd.send_marshalled(EM_REPLACESEL, undoable, units.as_ptr() as isize, deadline) }.map(drop)
     }))
+}
+
+/// A WinForms `MaskedTextBox` keeps a text of its own, which only keys change. It alone ignores a new limit.
+fn has_mask(control: &Control, limit: usize) -> Result<bool> {
+    let is_line = control.kind == Kind::Edit && !control.has_style(ES_MULTILINE);
+    if !is_line || quirks::toolkit(&control.hwnd.class()).name != quirks::WINFORMS {
+        return Ok(false);
+    }
+    control.ask(EM_SETLIMITTEXT, limit.saturating_sub(1), 0)?;
+    let is_ignored = control.get(EM_GETLIMITTEXT).map(|now| now as u32 as usize == limit);
+    control.ask(EM_SETLIMITTEXT, limit, 0)?;
+    is_ignored
 }
 
 /// The selected characters of an edit, or of the one that a combo box or up-down has.

@@ -5,10 +5,12 @@ use std::ops::Range;
 use quiethand_model::{Action, Element, ErrorKind, Rect, Result, Role, States};
 use windows::Win32::Foundation::RECT;
 use windows::Win32::UI::WindowsAndMessaging::*;
+use windows::core::w;
 
 use super::search::{self, Rows};
 use super::{Control, Family, Route, stacked};
 use crate::handle::{null_terminated, post_all, rect_from, until_null};
+use crate::quirks;
 
 pub struct ListBox;
 
@@ -74,6 +76,17 @@ fn rect(control: &Control, row: u64) -> Result<Rect> {
     Ok(rect_from(rect))
 }
 
+/// The messages that read and set a row's box, if it is a WinForms `CheckedListBox`.
+fn check_messages(control: &Control) -> Result<Option<[u32; 2]>> {
+    if quirks::toolkit(&control.hwnd.class()).name != quirks::WINFORMS {
+        return Ok(None);
+    }
+    // SAFETY: the names are constants.
+    let [get, set] = [w!("LBC_GETCHECKSTATE"), w!("LBC_SETCHECKSTATE")].map(|it| unsafe { RegisterWindowMessageW(it) });
+    // Any other list answers 0, also for a row that it does not have.
+    Ok((control.ask(get, usize::MAX, 0)? as i32 == LB_ERR).then_some([get, set]))
+}
+
 impl Family for ListBox {
     fn describe(&self, control: &Control, element: &mut Element) -> Result<()> {
         element.role = Role::List;
@@ -97,11 +110,16 @@ impl Family for ListBox {
         let mut parts = control.place_parts(Role::ListItem, ids, rects);
         let takes_several = control.has_style(LBS_MULTIPLESEL) || control.has_style(LBS_EXTENDEDSEL);
         let current = if takes_several { None } else { control.number(LB_GETCURSEL)? };
+        let boxes = check_messages(control)?;
         for ((part, &row), name) in parts.iter_mut().zip(ids).zip(strings(control).texts(0, ids)?) {
             part.name = name;
             let is_selected =
                 if takes_several { control.ask(LB_GETSEL, row as usize, 0)? as i32 > 0 } else { current == Some(row) };
             part.states.set(States::SELECTED, is_selected);
+            if let Some([get, _]) = boxes {
+                part.states |= States::CHECKABLE;
+                part.states.set(States::CHECKED, control.ask(get, row as usize, 0)? == 1);
+            }
         }
         Ok(parts)
     }
@@ -116,6 +134,11 @@ impl Family for ListBox {
         let mut messages = match action {
             Action::ScrollIntoView => {
                 return post_all("LB_SETTOPINDEX", [hwnd.message(LB_SETTOPINDEX, row, 0)]).map(Some);
+            }
+            Action::SetChecked(checked) => {
+                let set =
+                    |[_, set]: [u32; 2]| post_all("LBC_SETCHECKSTATE", [hwnd.message(set, row, (*checked).into())]);
+                return check_messages(control)?.map(set).transpose();
             }
             Action::Select if control.has_style(LBS_NOSEL) => {
                 return Err(ErrorKind::Denied.because("the rows of this list cannot be selected"));

@@ -11,7 +11,7 @@ mod list_box;
 mod list_view;
 mod messages;
 mod range;
-mod search;
+pub mod search;
 mod status_bar;
 mod tabs;
 mod toolbar;

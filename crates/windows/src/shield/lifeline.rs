@@ -79,24 +79,38 @@ mod tests {
     use std::sync::mpsc;
     use std::time::Duration;
 
-    use windows::Win32::UI::WindowsAndMessaging::WINDOW_EX_STYLE;
+    use windows::Win32::UI::WindowsAndMessaging::{WINDOW_EX_STYLE, WS_EX_TOPMOST};
     use windows::core::w;
 
     use super::*;
     use crate::handle::{OwnWindow, Pump};
     use crate::shield::Fence;
 
-    #[test]
-    fn a_fence_is_opened_by_its_maker_or_after_its_end_and_by_nobody_else() {
+    fn window_with(style: WINDOW_EX_STYLE) -> (Pump, Hwnd) {
         let (made, windows) = mpsc::channel();
         let make = move || {
-            let window = OwnWindow::popup(w!("Fenced"), Default::default(), WINDOW_EX_STYLE(0))?;
+            let window = OwnWindow::popup(w!("Changed"), Default::default(), style)?;
             made.send(Hwnd::new(window.raw()).unwrap()).unwrap();
             Ok(window)
         };
-        let (_thread, window) = (Pump::start(make, |_, _| {}).unwrap(), windows.recv().unwrap());
-        let undo = |ended: u32| undo_left_by(|owner| owner == ended).into_iter().for_each(|it| it.join().unwrap());
+        (Pump::start(make, |_, _| {}).unwrap(), windows.recv().unwrap())
+    }
 
+    fn undo(ended: u32) {
+        undo_left_by(|owner| owner == ended).into_iter().for_each(|it| it.join().unwrap());
+    }
+
+    #[test]
+    fn a_pin_comes_off_after_its_makers_end() {
+        let (_thread, window) = window_with(WS_EX_TOPMOST);
+        Note { change: Change::Pin, owner: 9 }.put(window).unwrap();
+        undo(9);
+        assert!(!window.has_extended_style(WS_EX_TOPMOST) && Change::Pin.note_on(window).is_none());
+    }
+
+    #[test]
+    fn a_fence_is_opened_by_its_maker_or_after_its_end_and_by_nobody_else() {
+        let (_thread, window) = window_with(WINDOW_EX_STYLE(0));
         let is_shut_meanwhile = Fence::around(window).unwrap().during(Duration::from_secs(30), || !window.is_enabled());
         assert!(is_shut_meanwhile && window.is_enabled());
         let ends = Deadline::after(Duration::from_secs(30));

@@ -120,13 +120,25 @@ pub(super) fn watches(pid: u32) -> bool {
 
 /// Call before what should open a menu. Its window can be found well before its creation is announced.
 pub fn expect_menu(window: &Window) {
+    expect_menu_until(window, || false);
+}
+
+/// The same for what seldom opens one, so that the watch ends with it.
+pub fn expect_menu_during<T>(window: &Window, act: impl FnOnce() -> T) -> T {
+    let acting = Arc::new(());
+    let watched = Arc::downgrade(&acting);
+    expect_menu_until(window, move || watched.strong_count() == 0);
+    act()
+}
+
+fn expect_menu_until(window: &Window, is_over: impl Fn() -> bool + Send + 'static) {
     let thread = Hwnd::from(window).thread();
     if let Some(post) = post_on(window.pid).filter(|_| lifeline::attach()) {
         post.survey.lock().hands.resize_with(HANDS, Hand::new);
         let (started, start) = std::sync::mpsc::channel::<()>();
         thread::spawn(move || {
             drop(started);
-            post.await_opening(thread);
+            post.await_opening(thread, is_over);
         });
         start.recv().ok();
     }
@@ -168,9 +180,9 @@ impl Post {
         self.sample_until(patience, || vec![popup], is_settled);
     }
 
-    fn await_opening(&self, thread: u32) {
+    fn await_opening(&self, thread: u32, is_over: impl Fn() -> bool) {
         let before = self.survey.lock().opened;
-        self.sample_until(HANDLER_PATIENCE, || Hwnd::of_thread(thread), |survey| survey.opened > before);
+        self.sample_until(HANDLER_PATIENCE, || Hwnd::of_thread(thread), |survey| survey.opened > before || is_over());
     }
 
     /// Without a pause: there may be less than a millisecond to act in.

@@ -17,7 +17,7 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 pub use self::fence::Fence;
 pub use self::lifeline::{keep_if_asked, undo_orphans};
 use self::lookout::Lookout;
-pub use self::lookout::{expect_list, expect_menu};
+pub use self::lookout::{expect_list, expect_menu, expect_menu_during};
 pub use self::pin::expect_window;
 pub use self::veil::give_pixels_back;
 use crate::handle::{Hwnd, Pump};

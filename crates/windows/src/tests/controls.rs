@@ -1,6 +1,6 @@
 use quiethand_model::{Direction, ErrorKind, Insertion, Role, States, WindowKind};
 use windows::Win32::UI::Controls::*;
-use windows::core::PWSTR;
+use windows::core::{HSTRING, PWSTR};
 
 use super::*;
 
@@ -65,6 +65,18 @@ fn an_extended_combo_box_gives_its_options_and_takes_a_choice() {
     app.deliver(&options[0], Action::Select);
     app.is_told(command(CBN_SELCHANGE));
     assert_eq!(combo().value.as_deref(), Some("Grün"));
+}
+
+#[test]
+fn an_option_that_is_cut_says_so() {
+    let app = Application::with(|parent| {
+        let (combo, name) = (create(WC_COMBOBOXEXW, CBS_DROPDOWNLIST as u32, parent), HSTRING::from("x".repeat(5_000)));
+        let item = COMBOBOXEXITEMW { mask: CBEIF_TEXT, pszText: text(PCWSTR(name.as_ptr())), ..Default::default() };
+        send(combo, CBEM_INSERTITEMW, 0, &item);
+    });
+    let combo = app.tree().into_iter().find(|element| element.role == Role::ComboBox).unwrap();
+    let options = app.backend.content.items(&app.window, &combo, "x", 1, Deadline::after(PATIENCE)).unwrap();
+    assert!(options[0].is(States::TRUNCATED));
 }
 
 #[test]

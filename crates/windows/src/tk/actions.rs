@@ -4,33 +4,27 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use quiethand_model::{
-    Action, Delivery, Direction, Element, ErrorKind, Insertion, NamedKey, Point, Rect, Request, Result, Role, States,
+    Action, Delivery, Element, ErrorKind, Insertion, NamedKey, Point, Rect, Request, Result, Role, States,
 };
 
 use super::input::{Keyboard, LEFT, MIDDLE, Mouse};
-use super::rows::Rows;
 use super::widget::{Family, Widget};
 use super::{Key, Look};
-use crate::handle::Hwnd;
 use crate::{error, pointer, scroll};
 
-/// Tk scrolls by ten times the distance that the middle button drags.
-const SCAN_GAIN: i64 = 10;
-/// A mouse message holds 16 bits.
-const LONGEST_DRAG: i64 = 30_000;
 /// Each round is measured, and the next makes up for what it missed.
-const MOST_ROUNDS: usize = 16;
+pub const MOST_ROUNDS: usize = 16;
 const SETTLING_TURNS: usize = 3;
 /// From a tree item's left edge to its expander, and to its text.
-const EXPANDER_INSET: i32 = 9;
+pub const EXPANDER_INSET: i32 = 9;
 const TEXT_INSET: i32 = 30;
 
 pub struct Actor<'a> {
-    request: Request<'a>,
-    key: Key,
-    element: Element,
-    family: Family,
-    mouse: Mouse,
+    pub request: Request<'a>,
+    pub key: Key,
+    pub element: Element,
+    pub family: Family,
+    pub mouse: Mouse,
 }
 
 impl<'a> Actor<'a> {
@@ -42,7 +36,7 @@ impl<'a> Actor<'a> {
     }
 
     /// Reads the widget as it is now.
-    fn read<T>(&self, read: impl FnOnce(Widget) -> T) -> Result<T> {
+    pub fn read<T>(&self, read: impl FnOnce(Widget) -> T) -> Result<T> {
         self.settled()?.widget(self.key).map(read)
     }
 
@@ -55,7 +49,7 @@ impl<'a> Actor<'a> {
         Look::at(self.request.window).ok_or_else(error::gone)
     }
 
-    fn area(&self) -> Rect {
+    pub fn area(&self) -> Rect {
         self.mouse.hwnd.rect()
     }
 
@@ -63,6 +57,9 @@ impl<'a> Actor<'a> {
         let (action, role) = (self.request.action, self.element.role);
         match action {
             Action::Select if self.family == Family::ThemedEntry => self.write(&self.element.name, None),
+            Action::Click | Action::SetExpanded(true) if self.read(|widget| widget.opens_a_menu())? => {
+                self.mouse.deliver(self.aim()?, &Action::Click)
+            }
             Action::Click | Action::SetExpanded(_) if role == Role::ComboBox => Err(opens_a_list()),
             // Tk asks Windows which window is under a released button, and a covered one does not fire.
             Action::Click | Action::Select | Action::SetChecked(_)
@@ -253,72 +250,6 @@ impl<'a> Actor<'a> {
             place(pixel).ok();
         }
         Ok(delivery)
-    }
-
-    fn reveal(&self) -> Result<Option<Delivery>> {
-        let mut delivery = None;
-        for _ in 0..MOST_ROUNDS {
-            let distance = self.read(|widget| {
-                let rows = Rows::of(widget);
-                let index = rows.index_of(self.key.row?).filter(|index| !rows.shown.contains(index))?;
-                Some(index as i64 - rows.shown.start.midpoint(rows.shown.end) as i64)
-            })?;
-            let Some(distance) = distance else { break };
-            delivery = Some(self.scroll(if distance < 0 { Direction::Up } else { Direction::Down }, distance.abs())?);
-        }
-        Ok(delivery)
-    }
-
-    fn scroll(&self, direction: Direction, rows: i64) -> Result<Delivery> {
-        let forward = matches!(direction, Direction::Down | Direction::Right);
-        let vertical = matches!(direction, Direction::Up | Direction::Down);
-        if !matches!(self.family, Family::Listbox | Family::Text) {
-            return self.press_arrow(vertical, forward, rows);
-        }
-        let height =
-            self.read(|widget| if widget.family == Family::Listbox { Rows::of(widget).height() } else { 16 })?;
-        let pixels = (rows * i64::from(height) / SCAN_GAIN + 1).min(LONGEST_DRAG) as i32 * if forward { -1 } else { 1 };
-        let from = self.area().center();
-        let to = if vertical { Point { y: from.y + pixels, ..from } } else { Point { x: from.x + pixels, ..from } };
-        self.mouse.hold(MIDDLE, from, || self.mouse.move_to(to).map(|()| to))
-    }
-
-    /// Tk sends the wheel to whichever window is really under the point.
-    fn wheel(&self) -> Result<Delivery> {
-        let Request { window, point, .. } = self.request;
-        let (hwnd, at) =
-            (self.mouse.hwnd, point.map_or(self.area().center(), |point| pointer::on_screen(window.bounds, point)));
-        if Hwnd::at(at) != Some(hwnd.root())
-            || !matches!(self.request.action, Action::Scroll(..))
-            || self.element.role != Role::Canvas
-        {
-            return Err(error::unsupported("the wheel in a covered Tk widget that has no scroll bar"));
-        }
-        pointer::deliver(hwnd, at, self.request.action, self.request.deadline)
-    }
-
-    fn press_arrow(&self, vertical: bool, forward: bool, times: i64) -> Result<Delivery> {
-        let area = self.area();
-        let borders = |bar: &Hwnd| match (bar.rect(), vertical) {
-            (bar, true) => (bar.x - area.right()).abs() <= EXPANDER_INSET && bar.height > bar.width,
-            (bar, false) => (bar.y - area.bottom()).abs() <= EXPANDER_INSET && bar.width > bar.height,
-        };
-        let bar = self.read(|widget| {
-            widget.parent().children().filter(|it| it.role == Role::ScrollBar).map(Widget::hwnd).find(borders)
-        })?;
-        let Some(bar) = bar else { return self.wheel() };
-        if bar.class().eq_ignore_ascii_case("scrollbar") {
-            return scroll::by_control(bar, vertical, forward, times as usize);
-        }
-        let (rect, inset) = (bar.rect(), bar.rect().width.min(bar.rect().height) / 2);
-        let at = if forward {
-            Point { x: rect.right() - inset, y: rect.bottom() - inset }
-        } else {
-            Point { x: rect.x + inset, y: rect.y + inset }
-        };
-        let mouse = Mouse { hwnd: bar, ..self.mouse };
-        let first = mouse.click(at)?;
-        Ok((1..times).map_while(|_| mouse.click(at).ok()).last().unwrap_or(first))
     }
 }
 

@@ -8,6 +8,7 @@ mod actions;
 mod input;
 mod memory;
 mod rows;
+mod scrolling;
 mod text;
 mod widget;
 
@@ -140,6 +141,9 @@ impl<'a> Look<'a> {
 
     pub fn items(&self, key: Key, text: &str, limit: usize) -> Result<Vec<Element>> {
         let (widget, mut hits) = (self.widget(key)?, Hits::new(text, limit));
+        if widget.opens_a_menu() {
+            return Err(ErrorKind::MustOpen.because("the menu has no items until it is open"));
+        }
         let rows = Rows::of(widget);
         for index in 0..rows.total {
             let Element { name, value, .. } = rows.row(index).element;

@@ -31,6 +31,10 @@ pub mod state {
     pub const OPEN: i32 = 0x8000;
 }
 
+/// Bits of a classic button's flags.
+const SELECTED: i32 = 2;
+const TRISTATED: i32 = 0x10;
+
 const MAPPED: i32 = 1;
 const TOP_LEVEL: i32 = 2;
 
@@ -40,6 +44,8 @@ pub enum Family {
     Entry,
     Frame,
     Listbox,
+    Menubutton,
+    Message,
     Scale,
     Text,
     Themed,
@@ -55,6 +61,8 @@ const CLASSES: &[(&str, Role, Family)] = &[
     ("Checkbutton", Role::CheckBox, Family::Button),
     ("Radiobutton", Role::Radio, Family::Button),
     ("Label", Role::Text, Family::Button),
+    ("Menubutton", Role::Button, Family::Menubutton),
+    ("Message", Role::Text, Family::Message),
     ("Entry", Role::Edit, Family::Entry),
     ("Spinbox", Role::Spinner, Family::Entry),
     ("Labelframe", Role::Group, Family::Frame),
@@ -66,6 +74,7 @@ const CLASSES: &[(&str, Role, Family)] = &[
     ("TButton", Role::Button, Family::Themed),
     ("TCheckbutton", Role::CheckBox, Family::Themed),
     ("TRadiobutton", Role::Radio, Family::Themed),
+    ("TMenubutton", Role::Button, Family::Themed),
     ("TLabel", Role::Text, Family::Themed),
     ("TLabelframe", Role::Group, Family::Themed),
     ("TProgressbar", Role::ProgressBar, Family::Themed),
@@ -86,10 +95,13 @@ pub struct Options<'a> {
 }
 
 impl<'a> Options<'a> {
-    fn field(self, name: &str, offset_in_spec: u64) -> Option<Place<'a>> {
+    fn spec(self, name: &str) -> Option<Place<'a>> {
         let specs = |table: Place<'a>| (0..table.count(24).min(200)).map(move |index| table.pointer(32 + 48 * index));
-        let spec = self.table.chain(16).take(8).flat_map(specs).find(|spec| spec.pointer(8).string() == name)?;
-        Some(self.record.plus(spec.int(offset_in_spec).try_into().ok()?))
+        self.table.chain(16).take(8).flat_map(specs).find(|spec| spec.pointer(8).string() == name)
+    }
+
+    fn field(self, name: &str, offset_in_spec: u64) -> Option<Place<'a>> {
+        Some(self.record.plus(self.spec(name)?.int(offset_in_spec).try_into().ok()?))
     }
 
     /// The `Tcl_Obj` that holds an option.
@@ -102,8 +114,11 @@ impl<'a> Options<'a> {
         self.field(name, 44)
     }
 
+    /// The oldest widgets keep a string option only as a C string.
     pub fn text(self, name: &str) -> String {
-        self.object(name).map(Place::text).unwrap_or_default()
+        const STRING: i32 = 3;
+        let plain = || self.internal(name).filter(|_| self.spec(name).is_some_and(|spec| spec.int(0) == STRING));
+        self.object(name).map(Place::text).or_else(|| Some(plain()?.pointer(0).string())).unwrap_or_default()
     }
 }
 
@@ -145,10 +160,12 @@ impl<'a> Widget<'a> {
     }
 
     pub fn options(self) -> Options<'a> {
-        Options {
-            record: self.record(),
-            table: self.record().pointer(if self.family == Family::Button { 40 } else { 32 }),
-        }
+        let table = match self.family {
+            Family::Button => 40,
+            Family::Message => 8,
+            _ => 32,
+        };
+        Options { record: self.record(), table: self.record().pointer(table) }
     }
 
     pub fn hwnd(self) -> Hwnd {
@@ -178,6 +195,20 @@ impl<'a> Widget<'a> {
         (0..260).any(|slot| is_it(slot) && is_it(slot + 1))
     }
 
+    pub fn opens_a_menu(self) -> bool {
+        self.role == Role::Button && self.options().spec("-menu").is_some()
+    }
+
+    /// It shows the choice that was made in its menu.
+    fn is_option_menu(self) -> bool {
+        self.opens_a_menu() && !self.options().text("-textvariable").is_empty()
+    }
+
+    /// A classic button's flags follow its options -takefocus, -command, -compound, -repeatdelay and -repeatinterval.
+    fn has_flag(self, flag: i32) -> bool {
+        self.family == Family::Button && self.options().field("-takefocus", 40).is_some_and(|at| at.int(28) & flag != 0)
+    }
+
     fn themed_state(self) -> i32 {
         self.record().int(80)
     }
@@ -186,19 +217,18 @@ impl<'a> Widget<'a> {
         let (options, mut states) = (self.options(), States::empty());
         let classic = || options.internal("-state").map(|state| state.int(0));
         let (disabled, read_only, selected) = match self.family {
-            // The flags follow the options -takefocus and -command.
-            Family::Button => {
-                (classic() == Some(1), false, options.field("-takefocus", 40).is_some_and(|at| at.int(16) & 2 != 0))
+            Family::Button | Family::Menubutton | Family::Scale => {
+                (classic() == Some(1), false, self.has_flag(SELECTED))
             }
-            Family::Scale => (classic() == Some(1), false, false),
             Family::Entry | Family::Listbox => (classic() == Some(0), classic() == Some(2), false),
             Family::Text => (false, self.record().int(72) == 0, false),
-            Family::Frame | Family::Opaque => (false, false, false),
+            Family::Frame | Family::Message | Family::Opaque => (false, false, false),
             _ => [state::DISABLED, state::READ_ONLY, state::SELECTED].map(|bit| self.themed_state() & bit != 0).into(),
         };
         let is_box = matches!(self.role, Role::CheckBox | Role::Radio);
-        let is_mixed =
-            self.role == Role::CheckBox && self.family == Family::Themed && self.themed_state() & state::ALTERNATE != 0;
+        let is_alternate = self.family == Family::Themed && self.themed_state() & state::ALTERNATE != 0;
+        let is_mixed = self.role == Role::CheckBox && (is_alternate || self.has_flag(TRISTATED));
+        states.set(States::EXPANDABLE, self.opens_a_menu());
         states.set(States::DISABLED, disabled);
         states.set(States::READ_ONLY, read_only && self.role != Role::ComboBox);
         states.set(States::EDITABLE, !read_only && self.role == Role::ComboBox);
@@ -238,7 +268,10 @@ impl<'a> Widget<'a> {
 
     /// Without its key.
     pub fn element(self, frame: Rect, text_limit: usize) -> Element {
-        let is_labelled = matches!(self.family, Family::Button | Family::Frame | Family::Themed);
+        let is_labelled = matches!(
+            self.family,
+            Family::Button | Family::Frame | Family::Menubutton | Family::Message | Family::Themed
+        );
         let name = if is_labelled { self.options().text("-text") } else { String::new() };
         let underlined = match self.family {
             Family::Button => self.options().internal("-underline").and_then(|at| usize::try_from(at.int(0)).ok()),
@@ -257,6 +290,10 @@ impl<'a> Widget<'a> {
             self.contents().map(|(text, _)| text).or_else(|| self.number("-value").map(|it| it.to_string()))
         {
             element.set_value(&value, text_limit);
+        }
+        if self.is_option_menu() {
+            (element.role, element.name) = (Role::ComboBox, String::new());
+            element.set_value(&name, text_limit);
         }
         element
     }

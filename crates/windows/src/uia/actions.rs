@@ -18,7 +18,7 @@ use super::{Uia, items, meaning, menus, registry};
 use crate::handle::{Hwnd, post_all};
 use crate::quirks::{self, Mouse, Toolkit};
 use crate::shield::Fence;
-use crate::{error, sent, worker};
+use crate::{error, focus, sent, worker};
 
 /// A call that takes longer has probably opened a dialog, and is left to finish on its own.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -126,7 +126,7 @@ impl<'a> Actor<'a> {
     }
 
     /// For the methods that take no argument.
-    fn plain<P: Pattern + 'static>(
+    pub fn plain<P: Pattern + 'static>(
         &self,
         technique: Technique,
         effect: Effect,
@@ -174,7 +174,7 @@ impl<'a> Actor<'a> {
         self.target.facts.hwnd.is_some_and(|hwnd| hwnd.class().starts_with("WindowsForms10.B"))
     }
 
-    fn press_drawn_button(&self) -> Route {
+    pub fn press_drawn_button(&self) -> Route {
         let button = self.target.facts.hwnd.filter(|_| self.is_drawn_button());
         button.map(|button| post_all("BM_CLICK", [button.message(BM_CLICK, 0, 0)])).transpose()
     }
@@ -183,11 +183,11 @@ impl<'a> Actor<'a> {
         if self.toolkit.prefers_messages && !self.is(States::OFFSCREEN) { self.mouse(&Action::Click) } else { Ok(None) }
     }
 
-    fn invoke(&self) -> Route {
+    pub fn invoke(&self) -> Route {
         self.plain("Invoke", Effect::Queued, IUIAutomationInvokePattern::Invoke)
     }
 
-    fn toggle(&self) -> Route {
+    pub fn toggle(&self) -> Route {
         self.plain("Toggle", Effect::Queued, IUIAutomationTogglePattern::Toggle)
     }
 
@@ -195,7 +195,7 @@ impl<'a> Actor<'a> {
         self.plain("SelectionItem", Effect::Settled, IUIAutomationSelectionItemPattern::Select)
     }
 
-    fn click(&self) -> Route {
+    pub fn click(&self) -> Route {
         let unfold = || if self.is(States::EXPANDABLE) { self.expand(!self.is(States::EXPANDED)) } else { Ok(None) };
         match self.role() {
             Role::MenuItem if self.is(States::EXPANDABLE) => self.expand(true),
@@ -211,6 +211,10 @@ impl<'a> Actor<'a> {
             Role::ListItem if self.target.facts.framework == quirks::XAML => first!(self.invoke(), self.select()),
             Role::ListItem if self.toolkit.name == quirks::CHROMIUM => first!(self.default_action(), self.select()),
             role if meaning::is_item(role) || role == Role::Tab => first!(self.select(), self.invoke()),
+            // Qt offers Invoke on these too, and does nothing.
+            Role::Text | Role::Image | Role::Group | Role::Pane if self.toolkit.name == quirks::QT => {
+                self.mouse(&Action::Click)
+            }
             // A pattern would lose the position, which is what matters on these.
             Role::Pane | Role::Group | Role::Image | Role::Slider | Role::Edit | Role::Document
                 if self.request.point.is_some() =>
@@ -218,6 +222,7 @@ impl<'a> Actor<'a> {
                 self.mouse(&Action::Click)
             }
             _ => first!(
+                self.flip_by_toolkit(),
                 self.press_drawn_button(),
                 self.press_if_needed(),
                 self.invoke(),
@@ -231,11 +236,13 @@ impl<'a> Actor<'a> {
     }
 
     /// Where a pattern would leave out part of a click, or block.
-    fn press_if_needed(&self) -> Route {
+    pub fn press_if_needed(&self) -> Route {
         // A caret means that a field has the focus, and its text is handed over only when it loses that.
         let leaves_field = || Hwnd::new(self.host.thread_state().hwndCaret).is_some();
         match self.toolkit.name {
             quirks::WINFORMS if self.target.facts.hwnd.is_none() => self.click_if_preferred(),
+            // Invoke leaves the focus in a field, which then never finishes its editing.
+            quirks::QT if self.role() == Role::Button && !focus::is_in_front(self.host) => self.click_in_place(),
             _ if self.is(States::CHECKABLE) || (self.role() == Role::Button && leaves_field()) => self.press(),
             _ => Ok(None),
         }
@@ -302,16 +309,21 @@ impl<'a> Actor<'a> {
 
     /// The element itself, or the nearest around it, that passes the test.
     pub fn around(&self, passes: impl Fn(&Facts) -> bool + Send + 'static) -> Result<Option<Self>> {
-        let mut reader = self.uia.reader(self.request.window, self.host, self.request.deadline);
-        let found = self.ask(move |node| {
+        self.related(move |node| {
             // Above a top-level window there is only the desktop.
             let is_top = |node: &Node| {
                 node.facts().hwnd.is_some_and(|hwnd| hwnd.parent().is_none() && hwnd.has_style(WS_CAPTION.0))
             };
             let mut outward =
                 successors(Some(node.clone()), |node| if is_top(node) { None } else { node.parent().ok()? });
-            outward.find(|node| passes(&node.facts())).map(|node| reader.one(&node)).transpose()
-        })?;
+            outward.find(|node| passes(&node.facts()))
+        })
+    }
+
+    /// Another element, which is found from this one.
+    pub fn related(&self, find: impl FnOnce(&Node) -> Option<Node> + Send + 'static) -> Result<Option<Self>> {
+        let mut reader = self.uia.reader(self.request.window, self.host, self.request.deadline);
+        let found = self.ask(move |node| find(node).map(|node| reader.one(&node)).transpose())?;
         Ok(found.map(|target| Self { target, ..*self }))
     }
 
@@ -324,18 +336,6 @@ impl<'a> Actor<'a> {
 
     pub fn scroll_into_view(&self) -> Route {
         self.plain("ScrollItem", Effect::Settled, IUIAutomationScrollItemPattern::ScrollIntoView)
-    }
-
-    fn check(&self, checked: bool) -> Route {
-        match self.role() {
-            Role::Radio if !checked => {
-                Err(ErrorKind::Denied.because("a radio button is cleared by selecting another of its group"))
-            }
-            _ if self.is(States::MIXED) => Err(error::mixed()),
-            // Toggling a menu item would skip its command.
-            Role::Radio | Role::MenuItem => self.click(),
-            _ => first!(self.press_drawn_button(), self.press_if_needed(), self.toggle(), self.invoke()),
-        }
     }
 
     fn expand(&self, expanded: bool) -> Route {

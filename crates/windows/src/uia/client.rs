@@ -179,9 +179,17 @@ impl Grid {
         Ok(node.pattern()?.map(Self))
     }
 
-    pub fn cell(&self, row: u32, column: u32) -> Result<Node> {
+    fn unread(&self, row: u32, column: u32) -> Result<Node> {
         // SAFETY: a plain call on a live interface.
-        Node(unsafe { self.0.GetItem(row as i32, column as i32) }.translated()?).refreshed(Reach::Element)
+        unsafe { self.0.GetItem(row as i32, column as i32) }.translated().map(Node)
+    }
+
+    pub fn cell(&self, row: u32, column: u32) -> Result<Node> {
+        self.unread(row, column)?.refreshed(Reach::Element)
+    }
+
+    pub fn text(&self, row: u32, column: u32, property: UIA_PROPERTY_ID) -> Result<String> {
+        Ok(self.unread(row, column)?.live(property)?.text())
     }
 }
 
@@ -199,5 +207,11 @@ impl Container {
             name.map_or((UIA_PROPERTY_ID(0), VARIANT::default()), |name| (UIA_NamePropertyId, name.into()));
         // SAFETY: a plain call on live interfaces.
         Ok(unsafe { self.0.FindItemByProperty(after.map(|node| &node.0), property, &value) }.optional()?.map(Node))
+    }
+
+    /// The item of this name that has so many of that name before it.
+    pub fn nth_named(&self, name: &str, before: usize) -> Result<Option<Node>> {
+        let first = self.next(None, Some(name))?;
+        (0..before).try_fold(first, |found, _| found.map_or(Ok(None), |found| self.next(Some(&found), Some(name))))
     }
 }

@@ -42,15 +42,16 @@ impl Options {
         Ok(Some(Self { current: nodes.iter().position(is_current), nodes, names }))
     }
 
-    /// `None` if the one of that name can be chosen only in the open list.
+    /// `None` if the one of that name can be found or chosen only in the open list.
     pub fn matching(self, text: &str, limit: usize) -> Option<Vec<Node>> {
         let named = self.names.iter().position(|name| name.to_lowercase() == text.to_lowercase());
         let is_reached =
             |index| Some(index) == self.current || is_drawn(&self.nodes[index]) || self.key_to(index).is_some();
         let mut hits = Hits::new(text, limit);
         hits.consider((0..).zip(&self.names), true);
+        // A bound option may show another text than its name.
         named
-            .is_none_or(is_reached)
+            .map_or(text.is_empty(), is_reached)
             .then(|| hits.best().into_iter().map(|at| self.nodes[at as usize].clone()).collect())
     }
 

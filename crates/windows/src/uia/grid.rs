@@ -1,11 +1,16 @@
 //! The rows in view of a grid that publishes all of its rows, however many there are.
 
-use quiethand_model::{Deadline, ErrorKind, Items, Rect, Result};
-use windows::Win32::UI::Accessibility::{UIA_ControlTypePropertyId, UIA_DataGridControlTypeId, UIA_TableControlTypeId};
+use quiethand_model::{Deadline, ErrorKind, Items, Rect, Result, Role};
+use windows::Win32::UI::Accessibility::{
+    UIA_ControlTypePropertyId, UIA_DataGridControlTypeId, UIA_NamePropertyId, UIA_TableControlTypeId,
+    UIA_ValueValuePropertyId,
+};
 use windows::Win32::UI::WindowsAndMessaging::{GetScrollInfo, SB_CTL, SBS_VERT, SCROLLINFO, SIF_ALL};
 
 use super::client::{Grid, Node, Reach};
 use super::facts::Facts;
+use super::tree::Branch;
+use crate::controls::search::{self, Rows};
 use crate::handle::Hwnd;
 use crate::{error, quirks};
 
@@ -22,7 +27,65 @@ pub fn gives_cells(facts: &Facts) -> bool {
 }
 
 pub fn is_long(facts: &Facts) -> bool {
-    gives_cells(facts) && facts.grid.is_some_and(|(rows, columns)| u64::from(rows) * u64::from(columns) > FEW_CELLS)
+    facts.grid.is_some_and(|(rows, columns)| u64::from(rows) * u64::from(columns) > FEW_CELLS)
+}
+
+/// Of one that was read whole.
+pub fn lacks_rows(grid: &Branch) -> bool {
+    let is_data = |row: &&Branch| row.element.role == Role::Row && row.all().any(|it| it.facts.column.is_some());
+    let shown = grid.children.iter().filter(is_data).count();
+    shown > 0 && grid.facts.grid.is_some_and(|(rows, _)| shown < rows as usize)
+}
+
+/// A grid's cells, one by one. Qt publishes no others than those in view, and WinForms takes seconds to publish all.
+pub struct Cells {
+    grid: Grid,
+    is_qt: bool,
+    size: (u32, u32),
+    deadline: Deadline,
+}
+
+impl Cells {
+    pub fn of(node: &Node, facts: &Facts, deadline: Deadline) -> Result<Option<Self>> {
+        let Some(size) = facts.grid else { return Ok(None) };
+        Ok(Grid::of(node)?.map(|grid| Self { grid, is_qt: facts.framework == quirks::QT, size, deadline }))
+    }
+
+    /// The rows that have the text, or their first cells where the toolkit has no element for a row.
+    pub fn rows_with(&self, grid: &Facts, text: &str, limit: usize) -> Result<Vec<Node>> {
+        let mut rows = Vec::new();
+        for row in search::find(self, text, limit)? {
+            let cell = self.grid.cell(row as u32, 0)?;
+            // There only a row that a filter hides has no place.
+            if !self.is_qt || cell.facts().bounds.is_some() {
+                rows.push(cell.parent()?.filter(|parent| is_row(parent, grid)).unwrap_or(cell));
+            }
+        }
+        Ok(rows)
+    }
+}
+
+impl Rows for Cells {
+    fn count(&self) -> Result<u64> {
+        Ok(self.size.0.into())
+    }
+
+    fn columns(&self) -> Result<u32> {
+        Ok(self.size.1.min(MOST_COLUMNS))
+    }
+
+    fn texts(&self, column: u32, rows: &[u64]) -> Result<Vec<String>> {
+        let property = if self.is_qt { UIA_NamePropertyId } else { UIA_ValueValuePropertyId };
+        let name = |&row: &u64| match self.deadline.remaining() < super::MARGIN {
+            true => Err(error::not_responding()),
+            false => self.grid.text(row as u32, column, property),
+        };
+        rows.iter().map(name).collect()
+    }
+
+    fn find_whole(&self, _: &str, _: Option<u64>) -> Result<Option<u64>> {
+        Ok(None)
+    }
 }
 
 /// The rows, or their cells where the toolkit has no element for a row.
@@ -51,14 +114,17 @@ fn rows_in_view(node: &Node, facts: &Facts, lead: u32, deadline: Deadline) -> Re
         })?,
         None => first_where(rows, |row| Ok(place(row)?.is_none_or(|cell| cell.bottom() > view.y + 2)))?,
     };
-    let (mut nodes, mut shown) = (Vec::new(), 0);
+    let (mut nodes, mut shown, mut last) = (Vec::new(), 0, None);
     for row in (first..rows).take(MOST_ROWS as usize) {
         if deadline.has_passed() {
             return Err(error::not_responding());
         }
         let cell = grid.cell(row, lead)?;
-        if !cell.facts().bounds.is_some_and(|cell| reaches(cell, view)) {
-            break;
+        match cell.facts().bounds {
+            Some(place) if place.y < view.bottom() => last = Some(place),
+            // A row that a filter hides has no place, like those past the view's end.
+            None if last.is_some_and(|last| leaves_room(last, view)) => continue,
+            _ => break,
         }
         shown += 1;
         match cell.parent()?.filter(|parent| columns > 1 && is_row(parent, facts)) {
@@ -73,8 +139,9 @@ fn rows_in_view(node: &Node, facts: &Facts, lead: u32, deadline: Deadline) -> Re
     Ok((nodes, Items { first: first.into(), shown, total: rows.into() }))
 }
 
-fn reaches(cell: Rect, view: Rect) -> bool {
-    cell.y < view.bottom()
+/// For another row, and a scroll bar below it.
+fn leaves_room(cell: Rect, view: Rect) -> bool {
+    cell.bottom() + 2 * cell.height <= view.bottom()
 }
 
 fn is_row(parent: &Node, grid: &Facts) -> bool {

@@ -12,11 +12,13 @@ use crate::quirks::{self, Mouse};
 use crate::{error, focus, keys, pointer, worker};
 
 /// Turns of the application's loop in which it takes a click or moves its focus.
-const TURNS: u32 = 3;
+pub const TURNS: u32 = 3;
 /// How long a busy application may take to move it.
 const FOCUS_PATIENCE: Duration = Duration::from_secs(2);
 /// How far into a row its text starts. The middle of a wide row may lie outside its list.
 const ROW_INSET: i32 = 48;
+/// A grid's row is selected by its header, if it has one.
+const HEADER_INSET: i32 = 12;
 /// A stretched check box may take the mouse only on its box and its text.
 const BOX_INSET: i32 = 7;
 
@@ -96,22 +98,39 @@ impl Actor<'_> {
 
     pub fn aim(&self) -> Option<Point> {
         let Request { window, point, .. } = self.request;
-        let bounds = self.target.facts.bounds.filter(|_| !self.is(States::OFFSCREEN))?;
+        if let Some(point) = point {
+            return Some(pointer::on_screen(window.bounds, point));
+        }
+        let bounds = self.shown_part()?;
         let Point { x, y } = bounds.center();
         let x = match self.role() {
+            Role::Row if self.toolkit.name == quirks::WINFORMS => x.min(bounds.x + HEADER_INSET),
+            // There the box is in the middle of its cell.
+            Role::CheckBox if self.target.facts.column.is_some() => x,
             Role::CheckBox | Role::Radio => x.min(bounds.x + BOX_INSET),
             role if meaning::is_item(role) => x.min(bounds.x + ROW_INSET),
             _ => x,
         };
-        Some(point.map_or(Point { x, y }, |point| pointer::on_screen(window.bounds, point)))
+        Some(Point { x, y })
+    }
+
+    /// The same, once the element has been scrolled into view.
+    pub fn aim_revealing(&self) -> Option<Point> {
+        let clear = |at| self.clear_of_header(at).ok().flatten();
+        self.aim().or_else(|| self.reveal().ok()?.and_then(|_| self.again().ok()?.aim())).and_then(clear)
+    }
+
+    /// For a button, which takes the second of two quick clicks like the first. Nothing is scrolled for it.
+    pub fn click_in_place(&self) -> Route {
+        let click = |at| pointer::deliver(self.receiver(at), at, &Action::Click, self.request.deadline);
+        self.aim().map(click).transpose()
     }
 
     pub fn mouse(&self, action: &Action) -> Route {
         if self.toolkit.mouse == Mouse::Ignored || self.request.tried.contains(&"posted mouse") {
             return Ok(None);
         }
-        let revealed = || self.reveal().ok()?.and_then(|_| self.again().ok()?.aim());
-        let Some(at) = self.aim().or_else(revealed) else { return Ok(None) };
+        let Some(at) = self.aim_revealing() else { return Ok(None) };
         post_mouse(self.receiver(at), at, action, &self.request)
     }
 
@@ -131,7 +150,7 @@ impl Actor<'_> {
         // A click only places the caret or the selection on these.
         let by_click = || match self.role() {
             Role::Edit | Role::Document | Role::Spinner => self.mouse(&Action::Click),
-            role if meaning::is_item(role) => self.mouse(&Action::Click),
+            role if meaning::is_item(role) || self.target.facts.column.is_some() => self.mouse(&Action::Click),
             Role::ComboBox => self.middle_click(),
             _ => Ok(None),
         };
@@ -158,7 +177,9 @@ impl Actor<'_> {
             std::iter::repeat_with(has_focus).find(|&has| has || patience.has_passed()) == Some(true)
         };
         self.prepared()?;
-        if let Some(at) = self.aim().filter(|_| self.toolkit.name == quirks::WINFORMS && self.role() != Role::MenuItem)
+        if self.toolkit.name == quirks::WINFORMS
+            && self.role() != Role::MenuItem
+            && let Some(at) = self.aim()
         {
             focus::try_move(self.receiver(at), self.request.deadline)?;
         }

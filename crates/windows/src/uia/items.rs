@@ -8,7 +8,7 @@ use super::combo::Options;
 use super::facts::{Facts, Patterns};
 use super::tree::{Branch, Reader};
 use super::{grid, meaning, registry};
-use crate::error;
+use crate::{error, quirks};
 
 const ITEM_TYPES: [UIA_CONTROLTYPE_ID; 5] = [
     UIA_ListItemControlTypeId,
@@ -27,8 +27,17 @@ impl Reader {
             Options::of(&container, &facts)?.and_then(|options| options.matching(text, limit)).ok_or_else(closed)?
         } else if let Some(cell) = at_address(&container, &facts, text)? {
             vec![cell]
+        } else if [quirks::QT, quirks::WINFORMS].contains(&self.toolkit.name)
+            && let Some(cells) = grid::Cells::of(&container, &facts, self.deadline)?
+        {
+            cells.rows_with(&facts, text, limit)?
         } else if let Some(items) = Container::of(&container)? {
-            self.scan(&items, text, limit)?
+            let hits = self.scan(&items, text, limit)?;
+            if !hits.is_empty() {
+                return self.read_hits(&items, &hits);
+            }
+            // That goes by the names of bound objects, which need not be the texts that they show.
+            if is_combo && facts.framework == quirks::WPF { search(&container, text, limit)? } else { Vec::new() }
         } else if is_combo {
             search(&self.list_of(&container)?, text, limit)?
         } else {
@@ -37,7 +46,7 @@ impl Reader {
         if is_combo && found.is_empty() && text.is_empty() {
             return Err(closed());
         }
-        let read = found.iter().map(|node| self.item(node).map(|branch| branch.element));
+        let read = found.iter().map(|node| self.item(node).map(|branch| self.placed(branch)));
         read.filter(|item| !item.as_ref().is_err_and(|error| error.kind == ErrorKind::Gone)).collect()
     }
 
@@ -78,8 +87,25 @@ impl Reader {
         Ok(Branch { element, node: node.clone(), facts, control: None, children: Vec::new() })
     }
 
-    /// The container's own search knows only whole names. Looking at every item costs two calls each.
-    fn scan(&self, items: &Container, text: &str, limit: usize) -> Result<Vec<Node>> {
+    /// A provider may drop a placeholder, or give it to another item, as it looks for the next. That one is found again.
+    fn read_hits(&mut self, items: &Container, hits: &[(Node, String)]) -> Result<Vec<Element>> {
+        let mut elements = Vec::new();
+        for (at, (node, name)) in hits.iter().enumerate() {
+            let branch = match self.item(node) {
+                Ok(branch) if branch.facts.name.to_lowercase() == name.to_lowercase() => Some(branch),
+                Err(error) if error.kind != ErrorKind::Gone => return Err(error),
+                _ => {
+                    let namesakes = hits[..at].iter().filter(|(_, other)| other == name).count();
+                    items.nth_named(name, namesakes)?.map(|node| self.item(&node)).transpose()?
+                }
+            };
+            elements.extend(branch.map(|branch| self.placed(branch)));
+        }
+        Ok(elements)
+    }
+
+    /// Each with its name. The container's own search knows only whole names. Looking at every item costs two calls each.
+    fn scan(&self, items: &Container, text: &str, limit: usize) -> Result<Vec<(Node, String)>> {
         // Not every container searches by name.
         let cannot_search = |error: Error| if error.kind == ErrorKind::Denied { Ok(None) } else { Err(error) };
         let capitalized: String =
@@ -91,23 +117,21 @@ impl Reader {
             {
                 whole.push(item);
             }
-            match whole.len() {
-                0 => {}
-                // A provider may drop a placeholder as it looks for the next.
-                1 => return Ok(Vec::from_iter(items.next(None, Some(spelling))?)),
-                _ => return Ok(whole),
+            if !whole.is_empty() {
+                return Ok(whole.into_iter().map(|item| (item, spelling.to_owned())).collect());
             }
         }
         let (mut hits, mut seen) = (Hits::new(text, limit), Vec::new());
         while !hits.suffice()
-            && let Some(item) = items.next(seen.last(), None)?
+            && let Some(item) = items.next(seen.last().map(|(item, _)| item), None)?
         {
             if self.deadline.remaining() < super::MARGIN {
                 let message = format!("time ran out at row {}; give a row's whole name, or scroll to it", seen.len());
                 return Err(error::not_responding().kind.because(message));
             }
-            hits.consider(item.live(UIA_NamePropertyId).map(|name| (seen.len() as u64, name.text())), true);
-            seen.push(item);
+            let name = item.live(UIA_NamePropertyId).map(|name| name.text());
+            hits.consider(name.iter().map(|name| (seen.len() as u64, name)), true);
+            seen.push((item, name.unwrap_or_default()));
         }
         Ok(hits.best().into_iter().map(|index| seen[index as usize].clone()).collect())
     }

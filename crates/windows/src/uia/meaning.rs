@@ -22,7 +22,15 @@ pub fn role(facts: &Facts, scale: f64) -> Option<Role> {
         UIA_TitleBarControlTypeId | UIA_ThumbControlTypeId | UIA_ScrollBarControlTypeId | UIA_ToolTipControlTypeId => {
             return None;
         }
-        UIA_DataItemControlTypeId | UIA_CustomControlTypeId | UIA_EditControlTypeId if is_cell => Role::Cell,
+        UIA_DataItemControlTypeId | UIA_CustomControlTypeId | UIA_EditControlTypeId | UIA_TextControlTypeId
+            if is_cell =>
+        {
+            Role::Cell
+        }
+        // It has a list only while it is edited, and takes an option as its value.
+        UIA_ComboBoxControlTypeId if is_cell && facts.has(Patterns::VALUE) && !facts.has(Patterns::ITEM_CONTAINER) => {
+            Role::Cell
+        }
         UIA_DataItemControlTypeId => Role::Row,
         UIA_CustomControlTypeId if facts.legacy_role == ROLE_SYSTEM_ROW => Role::Row,
         UIA_ButtonControlTypeId | UIA_SplitButtonControlTypeId => Role::Button,
@@ -72,6 +80,18 @@ pub fn is_leaf(role: Role) -> bool {
 /// Hidden outright, and not merely scrolled away.
 pub fn is_hidden(facts: &Facts) -> bool {
     facts.offscreen && facts.bounds.is_none() && !facts.has(Patterns::SCROLL_ITEM)
+}
+
+/// WPF and XAML name a bound item by its object, often by the object's type. Gives the text that it shows instead.
+pub fn drawn_name<'a>(item: &Facts, parts: impl IntoIterator<Item = &'a Facts>) -> Option<String> {
+    let parts: Vec<_> = parts.into_iter().collect();
+    let is_type = item.name.contains('.') && !item.name.contains(' ') && parts.iter().all(|it| it.name != item.name);
+    let text = parts.iter().find(|part| part.control_type == UIA_TextControlTypeId && !part.name.is_empty())?;
+    (may_be_bound(item) && (is_type || parts.len() == 1)).then(|| text.name.clone())
+}
+
+pub fn may_be_bound(facts: &Facts) -> bool {
+    facts.control_type == UIA_ListItemControlTypeId && [quirks::WPF, quirks::XAML].contains(&facts.framework.as_str())
 }
 
 /// The column and row of a spreadsheet address such as `B7`, counted from 1.
@@ -126,6 +146,7 @@ fn value(facts: &Facts, element: &Element) -> Option<String> {
         Role::Edit | Role::Document | Role::ComboBox => text(),
         // Qt keeps a cell's text in its name, and gives every cell an empty value.
         Role::Cell if !facts.read_only => text().filter(|text| !text.is_empty() || address(&facts.name).is_some()),
+        Role::CheckBox => None,
         _ => text().filter(|text| !text.is_empty() && *text != element.name),
     }
 }
@@ -218,6 +239,24 @@ mod tests {
         assert!(wpf(UIA_CheckBoxControlTypeId, Patterns::TOGGLE).is(States::UNTOLD));
         assert!(wpf(UIA_ListItemControlTypeId, Patterns::SELECT).is(States::UNTOLD));
         assert!(!wpf(UIA_ButtonControlTypeId, Patterns::INVOKE).is(States::UNTOLD));
+    }
+
+    #[test]
+    fn a_bound_item_goes_by_its_text_unless_it_has_a_name_of_its_own() {
+        let named = |control_type, name: &str| Facts {
+            control_type,
+            name: name.into(),
+            framework: quirks::WPF.into(),
+            ..Facts::default()
+        };
+        let drawn = |name, texts: &[&str]| {
+            let texts: Vec<_> = texts.iter().map(|text| named(UIA_TextControlTypeId, text)).collect();
+            drawn_name(&named(UIA_ListItemControlTypeId, name), &texts)
+        };
+        assert_eq!(drawn("17", &["Oslo"]).as_deref(), Some("Oslo"));
+        assert_eq!(drawn("Shop.Town", &["Oslo", "Norway"]).as_deref(), Some("Oslo"));
+        assert_eq!(drawn("Oslo, in Norway", &["Oslo", "Norway"]), None);
+        assert_eq!(drawn("notes.txt", &["2 KB", "notes.txt"]), None);
     }
 
     #[test]

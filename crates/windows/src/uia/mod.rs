@@ -4,7 +4,9 @@
 
 mod actions;
 mod captured;
+mod checking;
 mod client;
+mod clipping;
 mod combo;
 mod error;
 mod events;
@@ -15,6 +17,7 @@ mod items;
 mod meaning;
 mod menus;
 mod registry;
+mod revealing;
 mod rousing;
 mod scrolling;
 mod text;
@@ -213,7 +216,7 @@ impl Uia {
 
     pub fn element(&self, window: &Window, key: &ElementKey, deadline: Deadline) -> Result<Element> {
         let element =
-            self.with(window, key, deadline, |reader, node| reader.item(node).map(|branch| branch.element))?;
+            self.with(window, key, deadline, |reader, node| reader.item(node).map(|branch| reader.placed(branch)))?;
         Some(element).filter(|element| element.key == *key).ok_or_else(gone)
     }
 

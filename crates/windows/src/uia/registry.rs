@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use quiethand_model::{ElementKey, limits};
 
 use super::client::Node;
+use super::facts::Facts;
 use crate::handle::Hwnd;
 
 /// `u`, the window whose provider leads to the element, and its runtime id.
@@ -25,7 +26,11 @@ pub fn host(key: &ElementKey) -> Option<Hwnd> {
 
 /// The elements that were read last. It only saves a search: each is read again before it is used.
 #[derive(Default)]
-pub struct Registry(Mutex<Generations>);
+pub struct Registry {
+    nodes: Mutex<Generations>,
+    /// The texts that bound items were seen to show, by the item's id and own name. A closed list does not tell them.
+    drawn: Mutex<HashMap<(Vec<i32>, String), String>>,
+}
 
 #[derive(Default)]
 struct Generations {
@@ -35,7 +40,7 @@ struct Generations {
 
 impl Registry {
     pub fn note(&self, key: &ElementKey, node: &Node) {
-        let mut known = self.0.lock();
+        let mut known = self.nodes.lock();
         let aged = (known.young.len() >= limits::ELEMENTS).then(|| {
             let young = std::mem::take(&mut known.young);
             std::mem::replace(&mut known.old, young)
@@ -46,8 +51,20 @@ impl Registry {
         drop((aged, replaced));
     }
 
+    pub fn note_drawn(&self, item: &Facts, text: &str) {
+        let mut drawn = self.drawn.lock();
+        if drawn.len() >= limits::ELEMENTS {
+            drawn.clear();
+        }
+        drawn.insert((item.runtime_id.clone(), item.name.clone()), text.to_owned());
+    }
+
+    pub fn drawn(&self, item: Facts) -> Option<String> {
+        self.drawn.lock().get(&(item.runtime_id, item.name)).cloned()
+    }
+
     pub fn get(&self, key: &ElementKey) -> Option<Node> {
-        let known = self.0.lock();
+        let known = self.nodes.lock();
         known.young.get(key).or_else(|| known.old.get(key)).cloned()
     }
 }

@@ -4,20 +4,23 @@ use std::sync::Arc;
 
 use quiethand_model::{Deadline, Element, ElementKey, ErrorKind, Items, Rect, Result, Role, States, limits};
 use windows::Win32::UI::Accessibility::{
-    UIA_IsEnabledPropertyId, UIA_MenuBarControlTypeId, UIA_NamePropertyId, UIA_PositionInSetPropertyId,
-    UIA_SizeOfSetPropertyId,
+    UIA_EditControlTypeId, UIA_IsEnabledPropertyId, UIA_MenuBarControlTypeId, UIA_NamePropertyId,
+    UIA_PositionInSetPropertyId, UIA_SizeOfSetPropertyId,
 };
 
-use windows::Win32::UI::WindowsAndMessaging::GW_ENABLEDPOPUP;
+use windows::Win32::UI::WindowsAndMessaging::{GW_ENABLEDPOPUP, WS_TABSTOP};
 
 use super::client::{Node, Reach};
 use super::facts::{Facts, Patterns};
 use super::registry::{self, Registry};
-use super::{Pages, grid, meaning, text};
+use super::{Pages, clipping, grid, meaning, text};
 use crate::controls::Kind;
 use crate::error;
 use crate::handle::{Hmenu, Hwnd};
 use crate::quirks::{self, Toolkit};
+
+/// A title and one control need this much, at a scale of 1.
+const GROUP_HEIGHT: f64 = 36.0;
 
 /// An element with what it contains.
 pub struct Branch {
@@ -77,7 +80,9 @@ impl Reader {
             node.live(UIA_IsEnabledPropertyId)?;
         }
         // These take their name, value or counts from what they contain.
-        if matches!(branch.element.role, Role::Row | Role::List | Role::Table | Role::Tree) {
+        if matches!(branch.element.role, Role::Row | Role::List | Role::Table | Role::Tree)
+            || meaning::may_be_bound(&branch.facts)
+        {
             self.fill(&mut branch, Reach::Element, 0)?;
         }
         Ok(branch)
@@ -93,7 +98,7 @@ impl Reader {
 
     /// Its children, read now.
     pub fn below(&mut self, node: &Node) -> Result<Vec<Branch>> {
-        self.branches(node.refreshed(Reach::Children)?.children()?, Reach::Element, 0)
+        self.branches(node.refreshed(Reach::Children)?.children()?, Reach::Element, 0, &Facts::default())
     }
 
     fn reads_subtrees(&self) -> bool {
@@ -127,19 +132,29 @@ impl Reader {
         let role = match meaning::role(&facts, self.scale)? {
             // Qt has no element for a row, so its first cell stands for it.
             Role::Cell if self.toolkit.name == quirks::QT && facts.column == Some(0) => Role::Row,
+            Role::Cell if facts.toggle.is_some() && facts.name.is_empty() => Role::CheckBox,
             role => role,
         };
         let control = facts.hwnd.filter(|&hwnd| hwnd != self.host).and_then(|hwnd| self.control_kind(hwnd));
         let mut element = meaning::element(&facts, role, text_limit);
+        // An edit that no provider speaks for goes by its window's text, which is what it holds.
+        if role == Role::Pane && control.is_some_and(Kind::is_edit) {
+            element.name.clear();
+        }
         element.key = registry::key(self.host, &facts.runtime_id);
         element.bounds = facts.bounds.map(|bounds| bounds.moved_by(-self.frame.x, -self.frame.y));
-        // Some providers give no id, and Qt gives a tree's item a new one each time, so its place stands for it.
-        let has_no_id = facts.runtime_id.is_empty() || (self.toolkit.name, role) == (quirks::QT, Role::TreeItem);
+        // Some providers give no id, and Qt gives a tree's items and headers a new one each time, so its place stands for it.
+        let has_no_id = facts.runtime_id.is_empty()
+            || (self.toolkit.name == quirks::QT && matches!(role, Role::TreeItem | Role::Header));
         if has_no_id && let Some(Rect { x, y, height, .. }) = element.bounds {
             element.key = registry::key(self.host, &[-facts.control_type.0, x, y, height]);
         }
         if let Some(value) = control.is_none().then(|| self.further_value(&node, &facts, role, text_limit)).flatten() {
             element.set_value(&value, text_limit);
+        }
+        // Qt says of every combo box that it takes text.
+        if (self.toolkit.name, role) == (quirks::QT, Role::ComboBox) {
+            element.states.set(States::EDITABLE, field_of(&node).is_some());
         }
         self.registry.note(&element.key, &node);
         Some(Branch { element, node, facts, control, children: Vec::new() })
@@ -152,7 +167,13 @@ impl Reader {
             Role::Edit | Role::Document if facts.has(Patterns::TEXT) => {
                 text::Text::of(node).ok()?.start(limit + 1).ok()
             }
-            Role::ComboBox => Some(node.selected().ok()?.first()?.live(UIA_NamePropertyId).ok()?.text()),
+            Role::ComboBox => {
+                let chosen = node.selected().ok()?.into_iter().next()?;
+                let may_be_bound = [quirks::WPF, quirks::XAML].contains(&facts.framework.as_str());
+                let drawn =
+                    may_be_bound.then(|| self.registry.drawn(chosen.refreshed(Reach::Element).ok()?.facts())).flatten();
+                drawn.or_else(|| Some(chosen.live(UIA_NamePropertyId).ok()?.text()))
+            }
             Role::Spinner => spinner_edit(facts, self.deadline)?.text(limit, self.deadline).ok(),
             _ => None,
         }
@@ -168,35 +189,55 @@ impl Reader {
             Reach::Subtree => (branch.node.children()?, Reach::Subtree),
             Reach::Children => (branch.node.children()?, Reach::Element),
             _ if self.deadline.has_passed() => return Err(error::not_responding()),
-            _ if !self.toolkit.publishes_only_shown && grid::is_long(&branch.facts) => {
-                let (nodes, items) = grid::in_view(&branch.node, &branch.facts, self.deadline)?;
-                branch.element.scroll = Some((0, items.first as i64));
-                branch.element.items = Some(items);
-                (nodes, Reach::Element)
+            _ if self.reads_by_cells(&branch.facts) && grid::is_long(&branch.facts) => {
+                (self.rows_in_view(branch)?, Reach::Element)
             }
             _ if depth > 0 && self.reads_subtrees() && self.is_free_of_controls(&branch.facts) => {
                 (branch.node.refreshed(Reach::Subtree)?.children()?, Reach::Subtree)
             }
             _ => (branch.node.refreshed(Reach::Children)?.children()?, Reach::Element),
         };
-        branch.children = self.branches(nodes, below, depth + 1)?;
+        branch.children = self.branches(nodes, below, depth + 1, &branch.facts)?;
+        // A short grid too may have more rows than it shows.
+        if branch.element.items.is_none() && self.reads_by_cells(&branch.facts) && grid::lacks_rows(branch) {
+            let nodes = self.rows_in_view(branch)?;
+            branch.children = self.branches(nodes, Reach::Element, depth + 1, &branch.facts)?;
+        }
+        let drawn = meaning::drawn_name(&branch.facts, branch.children.iter().map(|child| &child.facts));
+        if let Some(name) = drawn.filter(|name| *name != branch.facts.name) {
+            branch.element.name = name.chars().take(limits::TREE_TEXT).collect();
+            self.registry.note_drawn(&branch.facts, &branch.element.name);
+        }
         tidy(branch);
+        clipping::mark_outside(branch);
         if branch.element.items.is_none() && branch.facts.has(Patterns::ITEM_CONTAINER) {
             branch.element.items = virtual_items(branch);
         }
         Ok(())
     }
 
-    fn branches(&mut self, nodes: Vec<Node>, cached: Reach, depth: u16) -> Result<Vec<Branch>> {
+    fn reads_by_cells(&self, facts: &Facts) -> bool {
+        !self.toolkit.publishes_only_shown && grid::gives_cells(facts)
+    }
+
+    fn rows_in_view(&self, table: &mut Branch) -> Result<Vec<Node>> {
+        let (nodes, items) = grid::in_view(&table.node, &table.facts, self.deadline)?;
+        (table.element.scroll, table.element.items) = (Some((0, items.first as i64)), Some(items));
+        Ok(nodes)
+    }
+
+    fn branches(&mut self, nodes: Vec<Node>, cached: Reach, depth: u16, parent: &Facts) -> Result<Vec<Branch>> {
+        // A row that was found out of view is known by its cells.
+        let is_hidden = |branch: &Branch| meaning::is_hidden(&branch.facts) && !meaning::is_hidden(parent);
         let mut branches = Vec::new();
         for node in nodes {
             let Some(budget) = self.budget.checked_sub(1) else { break };
             self.budget = budget;
             let branch = self.leaf(node, limits::TREE_TEXT).filter(|branch| !self.is_read_apart(&branch.facts));
-            self.has_left_out |= branch.as_ref().is_some_and(|branch| meaning::is_hidden(&branch.facts));
-            let shown = branch.filter(|branch| !meaning::is_hidden(&branch.facts));
+            self.has_left_out |= branch.as_ref().is_some_and(is_hidden);
+            let shown = branch.filter(|branch| !is_hidden(branch));
             let Some(mut branch) = shown else { continue };
-            let opens = branch.control.is_none() && self.may_have_children(branch.element.role, cached);
+            let opens = branch.control.is_none() && self.may_have_children(&branch, cached);
             match opens.then(|| self.fill(&mut branch, cached, depth)) {
                 Some(Err(error)) if error.kind == ErrorKind::Gone => {}
                 Some(Err(error)) => return Err(error),
@@ -204,7 +245,7 @@ impl Reader {
                     .last_mut()
                     .filter(|row: &&mut Branch| row.facts.column == Some(0) && row.element.role == Role::Row)
                 {
-                    Some(row) if branch.element.role == Role::Cell => row.children.push(branch),
+                    Some(row) if branch.facts.column > Some(0) => row.children.push(branch),
                     _ => branches.push(branch),
                 },
             }
@@ -213,13 +254,26 @@ impl Reader {
     }
 
     /// Where each look inside costs a request, only containers are worth one.
-    fn may_have_children(&self, role: Role, cached: Reach) -> bool {
+    fn may_have_children(&self, Branch { element: Element { role, .. }, facts, .. }: &Branch, cached: Reach) -> bool {
         use Role::*;
-        let is_simple = matches!(role, Button | Cell | CheckBox | Header | Image | Link | ListItem | Radio | Text);
+        let role = *role;
+        let is_simple = match role {
+            // A WinForms label that takes the focus holds links.
+            Text => !facts.hwnd.is_some_and(|hwnd| hwnd.has_style(WS_TABSTOP.0)),
+            // Qt calls a group box that can be checked a check box.
+            CheckBox => facts.bounds.is_none_or(|bounds| f64::from(bounds.height) < GROUP_HEIGHT * self.scale),
+            _ => matches!(role, Button | Cell | Header | Image | Link | ListItem | Radio),
+        };
         !meaning::is_leaf(role)
             && (role != Document || self.pages == Pages::Read)
             && (matches!(cached, Reach::Subtree) || self.toolkit.publishes_only_shown || !is_simple)
     }
+}
+
+/// The edit in a combo box.
+pub fn field_of(combo: &Node) -> Option<Node> {
+    let children = combo.refreshed(Reach::Children).ok()?.children().ok()?;
+    children.into_iter().find(|child| child.facts().control_type == UIA_EditControlTypeId)
 }
 
 /// The edit in a WinForms `NumericUpDown`.
@@ -227,22 +281,26 @@ pub fn spinner_edit(facts: &Facts, deadline: Deadline) -> Option<Hwnd> {
     facts.hwnd?.children().find(|&child| Kind::of(child, deadline).is_ok_and(Kind::is_edit))
 }
 
-/// Drops what only repeats its parent, and marks what lies outside it.
+/// Drops what only repeats its parent.
 fn tidy(branch: &mut Branch) {
     let Branch { element, children, facts, .. } = branch;
+    // Where no header selects a whole row, its first cell stands for it.
+    if element.role == Role::Row && facts.selected.is_none() && facts.column.is_none() {
+        let first = children.first().filter(|first| first.element.role == Role::Cell);
+        element.states |= first.map_or(States::empty(), |first| first.element.states & States::SELECTED);
+    }
     children.retain(|child| {
         let Element { role, name, .. } = &child.element;
-        let is_echo = *role == Role::Text && name.replacen('_', "", 1) == element.name.replacen('_', "", 1);
+        let is_label = *role == Role::Text || (*role, element.role) == (Role::Header, Role::Row);
+        let is_echo = is_label && name.replacen('_', "", 1) == element.name.replacen('_', "", 1);
         let is_blank = name.is_empty() && matches!(role, Role::Header | Role::Text);
-        // A tree item's unnamed button is its expander.
-        let is_expander = *role == Role::Button && name.is_empty() && element.role == Role::TreeItem;
+        // The button by which a tree item or a group is expanded.
+        let is_expander = *role == Role::Button
+            && ((name.is_empty() && element.role == Role::TreeItem)
+                || (*name == element.name && element.role == Role::Group && facts.expansion.is_some()));
         let is_viewport = *role == Role::Group && name.is_empty() && element.role == Role::Document;
         !child.children.is_empty() || !(is_echo || is_blank || is_expander || is_viewport)
     });
-    if let (Some(view), Role::List | Role::Table | Role::Tree) = (facts.bounds, element.role) {
-        let is_outside = |child: &&mut Branch| child.facts.bounds.is_some_and(|own| own.intersection(view).is_none());
-        children.iter_mut().filter(is_outside).for_each(|child| child.element.states |= States::OFFSCREEN);
-    }
     // A WinForms grid calls its current cell focused, wherever the focus is.
     if element.role == Role::Table && facts.hwnd.is_some_and(|hwnd| crate::focus::within(hwnd.root()) != Some(hwnd)) {
         for row in children.iter_mut() {
@@ -262,7 +320,9 @@ fn tidy(branch: &mut Branch) {
 /// Which part of a virtualized container is in the tree, as its first item tells.
 fn virtual_items(container: &Branch) -> Option<Items> {
     container.facts.scroll.filter(|&(_, down)| down >= 0.0)?;
-    let items: Vec<_> = container.children.iter().filter(|child| meaning::is_item(child.element.role)).collect();
+    // WPF keeps the row that has the focus, however far away.
+    let is_shown = |child: &&Branch| meaning::is_item(child.element.role) && !child.element.is(States::OFFSCREEN);
+    let items: Vec<_> = container.children.iter().filter(is_shown).collect();
     let number = |id| u64::try_from(items.first()?.node.live(id).ok()?.int()).ok().filter(|&number| number > 0);
     let total = container.facts.grid.map(|(rows, _)| rows.into()).or_else(|| number(UIA_SizeOfSetPropertyId))?;
     let shown = items.len() as u64;

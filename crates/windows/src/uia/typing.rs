@@ -9,12 +9,18 @@ use windows::Win32::UI::WindowsAndMessaging::WM_KILLFOCUS;
 use windows::core::HSTRING;
 
 use super::actions::{Actor, Effect, Route, first};
+use super::client::Node;
+use super::input::TURNS;
+use super::menus;
 use super::text::{Span, Text};
-use super::tree::spinner_edit;
+use super::tree::{field_of, spinner_edit};
 use crate::controls::Control;
 use crate::handle::post_all;
 use crate::quirks;
-use crate::{error, keys};
+use crate::{error, keys, shield};
+
+/// In bytes. A longer line is set at once.
+const LONGEST_TYPED: usize = 1_000;
 
 impl Actor<'_> {
     fn refuse_closed_field(&self) -> Result<()> {
@@ -30,6 +36,8 @@ impl Actor<'_> {
         first!(
             self.set_number(text),
             self.set_spinner(text),
+            self.set_in_qt(text),
+            self.set_cell(text),
             self.replace(text),
             self.type_over(text, Text::whole),
             self.set_legacy(text)
@@ -91,6 +99,63 @@ impl Actor<'_> {
         }))
     }
 
+    /// Qt's Value does nothing on a combo box, and in a line raises neither `textEdited` nor `editingFinished`.
+    fn set_in_qt(&self, text: &str) -> Route {
+        let is_typable = text.len() <= LONGEST_TYPED && text.chars().all(|it| it.len_utf16() == 1 && !it.is_control());
+        match self.role() {
+            _ if self.toolkit.name != quirks::QT => Ok(None),
+            // Typing would be completed to an option.
+            Role::ComboBox => self.related(field_of)?.map_or(Ok(None), |field| field.replace(text)),
+            Role::Spinner => self.set_date(text),
+            Role::Edit if is_typable => {
+                if !self.is(States::FOCUSED) {
+                    crate::focus::may_move_in(self.host)?;
+                }
+                let had_popups = !menus::popups(self.host).is_empty();
+                let delivery = self.type_over(text, Text::whole)?;
+                // A list of completions would take the next click.
+                if !had_popups {
+                    menus::dismiss(self.host, self.request.deadline);
+                }
+                Ok(delivery)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// A Qt date or time takes keys only for one part at a time.
+    fn set_date(&self, text: &str) -> Route {
+        let shown = self.target.facts.text.as_deref().unwrap_or_default();
+        if parts(text).len() != parts(shown).len() {
+            return Err(ErrorKind::Denied.because(format!("give it in the form that the field shows, {shown:?}")));
+        }
+        let mut delivery = None;
+        for (index, part) in parts(text).into_iter().enumerate() {
+            let stretch =
+                move |date: &Text| date.span(parts(&date.start(LONGEST_TYPED)?).get(index).ok_or_else(error::gone)?);
+            let part: String = text.chars().take(part.end).skip(part.start).collect();
+            delivery = self.type_over(&part, stretch)?;
+            if !matches!(delivery, Some(Delivery::Sent(_))) || !self.host.let_run(TURNS) {
+                break;
+            }
+        }
+        Ok(delivery)
+    }
+
+    /// A WPF grid keeps a cell's new value from its application until the row is committed, which is the row's Invoke.
+    fn set_cell(&self, text: &str) -> Route {
+        if (self.toolkit.name, self.role()) != (quirks::WPF, Role::Cell) {
+            return Ok(None);
+        }
+        let delivery = self.replace(text)?;
+        let is_edited = matches!(delivery, Some(Delivery::Handled(_)))
+            && self.again().is_ok_and(|now| now.target.facts.text != self.target.facts.text);
+        // On any other row, Invoke starts an edit or opens it.
+        let is_stock = |row: &Node| row.live(UIA_ClassNamePropertyId).is_ok_and(|it| it.text() == "DataGridRow");
+        let row = if is_edited { self.related(move |cell| cell.parent().ok()?.filter(is_stock))? } else { None };
+        first!(row.map_or(Ok(None), |row| row.invoke()), Result::Ok(delivery))
+    }
+
     fn replace(&self, text: &str) -> Route {
         if self.toolkit.commits_on_leaving && self.role().holds_text() && self.target.facts.text.is_some() {
             if !self.is(States::FOCUSED) {
@@ -133,7 +198,7 @@ impl Actor<'_> {
     }
 
     /// Types in place of a stretch of the text, which is found before the focus moves the caret.
-    fn type_over(&self, text: &str, stretch: fn(&Text) -> Result<Span>) -> Route {
+    fn type_over(&self, text: &str, stretch: impl FnOnce(&Text) -> Result<Span> + Send + 'static) -> Route {
         // Enter would submit the form.
         if text.contains('\n') && self.role() != Role::Document {
             return Err(error::unsupported("a line break in a one-line field; type the text, then send the key enter"));
@@ -152,13 +217,29 @@ impl Actor<'_> {
         if text.is_empty() {
             return post_all("posted keys", keys::strokes(to, NamedKey::Delete)).map(Some);
         }
-        keys::type_lines(to, text, self.request.deadline).map(Some)
+        let write = || keys::type_lines(to, text, deadline).map(Some);
+        if (self.toolkit.name, self.role()) != (quirks::QT, Role::Edit) {
+            return write();
+        }
+        // The line may have a list of completions.
+        shield::expect_menu_during(self.request.window, || write().inspect(|_| _ = to.let_run(TURNS)))
     }
 
     pub fn select_text(&self, range: Range<usize>) -> Route {
         let span = self.ask(move |node| Text::of(node)?.span(&range))?;
         Ok(Some(self.commit("Text", Effect::Settled, move || span.select())))
     }
+}
+
+/// The runs of letters and digits, in characters.
+fn parts(date: &str) -> Vec<Range<usize>> {
+    let mut next = 0;
+    let place = |part: &str| {
+        let range = next..next + part.chars().count();
+        next = range.end + 1;
+        range
+    };
+    date.split(|character: char| !character.is_alphanumeric()).map(place).filter(|part| !part.is_empty()).collect()
 }
 
 /// `range` counts a line end as one character. New line ends follow those of the old text.
@@ -172,6 +253,11 @@ fn spliced(old: &str, range: Range<usize>, text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_dates_parts_are_found_between_any_separators() {
+        assert_eq!(parts("6. März 2024, 9:05"), [0..1, 3..7, 8..12, 14..15, 16..18]);
+    }
 
     #[test]
     fn a_splice_counts_characters_and_keeps_the_line_ends() {

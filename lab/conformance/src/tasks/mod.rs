@@ -29,6 +29,7 @@ mod dialogs;
 mod images;
 mod keys;
 mod launching;
+mod ledger;
 mod linux;
 mod looking;
 mod pages;
@@ -63,6 +64,7 @@ const ALL: &[&[Task]] = &[
     arranging::TASKS,
     launching::TASKS,
     providers::TASKS,
+    ledger::TASKS,
     unseen::TASKS,
     linux::TASKS,
     pages::TASKS,
@@ -86,7 +88,8 @@ pub enum Scope {
     Only(Platform),
     /// Every toolkit of one platform.
     Each(Platform),
-    Fixture(&'static str),
+    /// Their names, separated by spaces.
+    Fixtures(&'static str),
 }
 
 /// The form that a task begins with.
@@ -117,8 +120,8 @@ impl Task {
         Self { scope: Scope::Each(platform), ..self }
     }
 
-    const fn on(self, fixture: &'static str) -> Self {
-        Self { scope: Scope::Fixture(fixture), ..self }
+    const fn on(self, fixtures: &'static str) -> Self {
+        Self { scope: Scope::Fixtures(fixtures), ..self }
     }
 
     const fn with(self, args: &'static [&'static str]) -> Self {
@@ -144,7 +147,7 @@ pub fn of(fixture: &'static Fixture) -> impl Iterator<Item = &'static Task> {
     let stands_for_platform = ["win32", "gtk3"].contains(&fixture.name);
     let applies = move |task: &&Task| match task.scope {
         Scope::Toolkits => true,
-        Scope::Fixture(name) => name == fixture.name,
+        Scope::Fixtures(names) => names.split(' ').any(|name| name == fixture.name),
         Scope::Each(platform) => platform == fixture.platform,
         Scope::Platforms => stands_for_platform,
         Scope::Only(platform) => stands_for_platform && platform == fixture.platform,

@@ -5,11 +5,9 @@ use crate::desk::Intrusion;
 
 pub const TASKS: &[Task] = &[
     task!(menu_between_commands).on_each(Platform::Windows).fresh(),
-    task!(new_menu_can_open_unseen).on("win32"),
-    task!(new_menu_can_open_unseen).on("wpf"),
+    task!(new_menu_can_open_unseen).on("win32 wpf"),
     task!(open_list).only(Platform::Windows),
-    task!(menu_opened_before).on("winforms").fresh(),
-    task!(menu_opened_before).on("qt-windows").fresh(),
+    task!(menu_opened_before).on("winforms qt-windows").fresh(),
     task!(killed_after_a_menu).on("winforms").fresh(),
 ];
 
