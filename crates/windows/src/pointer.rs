@@ -53,17 +53,23 @@ pub fn path(from: Point, to: Point) -> impl Iterator<Item = Point> {
     (1..=DRAG_STEPS).map(move |step| Point { x: between(from.x, to.x, step), y: between(from.y, to.y, step) })
 }
 
+/// Our last click, and until when another would pair up with it.
+static LAST_CLICK: Mutex<Option<(Point, Deadline)>> = Mutex::new(None);
+
+pub fn note_click(at: Point) {
+    // SAFETY: takes no arguments.
+    let pairing = Duration::from_millis(u64::from(unsafe { GetDoubleClickTime() }) + 100);
+    *LAST_CLICK.lock() = Some((at, Deadline::after(pairing)));
+}
+
 /// For toolkits that tell a double click by the clock alone: waits until a click here would no
 /// longer pair up with our last.
 pub fn keep_apart(at: Point, action: &Action, deadline: Deadline) -> Result<()> {
     const NEAR: u32 = 8;
-    static LAST: Mutex<Option<(Point, Deadline)>> = Mutex::new(None);
     if matches!(action, Action::Click | Action::DoubleClick | Action::Drag(_)) {
-        // SAFETY: takes no arguments.
-        let pairing = Duration::from_millis(u64::from(unsafe { GetDoubleClickTime() }) + 100);
-        let last = LAST.lock().filter(|(last, _)| last.x.abs_diff(at.x) <= NEAR && last.y.abs_diff(at.y) <= NEAR);
+        let last = LAST_CLICK.lock().filter(|(last, _)| last.x.abs_diff(at.x) <= NEAR && last.y.abs_diff(at.y) <= NEAR);
         std::thread::sleep(last.map_or(Duration::ZERO, |(_, over)| over.min(deadline).remaining()));
-        *LAST.lock() = Some((at, Deadline::after(pairing)));
+        note_click(at);
     }
     if deadline.has_passed() { Err(error::not_responding()) } else { Ok(()) }
 }

@@ -6,6 +6,8 @@ const BATCH: usize = 128;
 
 /// A control whose rows go by index.
 pub trait Rows {
+    const WAY_TO_A_FAR_ROW: &str = "give a row's whole name, or scroll to it";
+
     fn count(&self) -> Result<u64>;
 
     fn columns(&self) -> Result<u32> {
@@ -18,7 +20,7 @@ pub trait Rows {
     fn find_whole(&self, text: &str, after: Option<u64>) -> Result<Option<u64>>;
 }
 
-pub fn find(rows: &impl Rows, text: &str, limit: usize) -> Result<Vec<u64>> {
+pub fn find<List: Rows>(rows: &List, text: &str, limit: usize) -> Result<Vec<u64>> {
     let count = rows.count()?;
     let mut named = Vec::new();
     // The control's search wraps around.
@@ -37,18 +39,19 @@ pub fn find(rows: &impl Rows, text: &str, limit: usize) -> Result<Vec<u64>> {
                 return Ok(hits.best());
             }
             let batch: Vec<_> = (first..count).take(BATCH).collect();
-            let texts = rows.texts(column, &batch).map_err(|error| unfinished(error, first, count))?;
+            let texts =
+                rows.texts(column, &batch).map_err(|error| unfinished(error, first, count, List::WAY_TO_A_FAR_ROW))?;
             hits.consider(batch.into_iter().zip(texts), column == 0);
         }
     }
     Ok(hits.best())
 }
 
-fn unfinished(error: Error, searched: u64, count: u64) -> Error {
+fn unfinished(error: Error, searched: u64, count: u64, advice: &str) -> Error {
     match error.kind {
-        ErrorKind::NotResponding if searched > 0 => error
-            .kind
-            .because(format!("time ran out at row {searched} of {count}; give a row's whole name, or scroll to it")),
+        ErrorKind::NotResponding if searched > 0 => {
+            error.kind.because(format!("time ran out at row {searched} of {count}; {advice}"))
+        }
         _ => error,
     }
 }

@@ -100,7 +100,9 @@ pub fn deliver(hwnd: Hwnd, at: Point, action: &Action, deadline: Deadline) -> Re
 
 impl Actor<'_> {
     fn capture(&self) -> Result<Option<Capture>> {
-        let at = (self.toolkit.mouse == Mouse::Captured).then(|| self.aim_revealing()).flatten();
+        let at = (self.toolkit.mouse == Mouse::Captured && !focus::is_in_front(self.host))
+            .then(|| self.aim_revealing())
+            .flatten();
         let Some(at) = at else { return Ok(None) };
         self.prepared()?;
         Ok(Capture::take(self.receiver(at), at, self.request.deadline).ok())

@@ -1,11 +1,12 @@
 //! Check boxes, wherever they are. The Toggle pattern often passes by the application's handler.
 
-use quiethand_model::{ErrorKind, NamedKey, Result, Role, States};
+use quiethand_model::{Delivery, ErrorKind, NamedKey, Result, Role, States};
 
 use super::actions::{Actor, Route, first};
 use super::client::Reach;
 use super::facts::{Facts, Patterns};
-use crate::{error, quirks};
+use super::meaning;
+use crate::{error, keys, quirks};
 
 impl Actor<'_> {
     pub fn check(&self, checked: bool) -> Route {
@@ -31,7 +32,7 @@ impl Actor<'_> {
         let Facts { toggle, focusable, .. } = self.target.facts;
         match self.toolkit.name {
             _ if toggle.is_none() => Ok(None),
-            quirks::QT if self.target.facts.has(Patterns::SELECT) && self.role() != Role::Radio => self.flip_item(),
+            quirks::QT if meaning::is_item(self.role()) || self.target.facts.column.is_some() => self.flip_item(),
             // A group box takes only Toggle, which on a button skips `clicked` and its action's `triggered`.
             quirks::QT if self.has_children()? => self.toggle(),
             quirks::QT => self.invoke(),
@@ -49,9 +50,9 @@ impl Actor<'_> {
         let to = self.keyboard()?.ok_or_else(|| error::unsupported("the box of a row that does not take the focus"))?;
         // The click that gave it the focus may have hit the box.
         if self.again()?.target.facts.toggle != self.target.facts.toggle {
-            return Ok(Some(quiethand_model::Delivery::Sent("posted mouse")));
+            return Ok(Some(Delivery::Sent("posted mouse")));
         }
-        crate::keys::press(to, NamedKey::Space.into(), self.request.deadline).map(Some)
+        keys::press(to, NamedKey::Space.into(), self.request.deadline).map(Some)
     }
 
     /// The box in a WPF grid's cell only shows the cell's value.

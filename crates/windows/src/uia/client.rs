@@ -26,11 +26,13 @@ pub enum Reach {
     Subtree,
     /// The subtree, with only what a search needs.
     Outline,
+    /// The element's runtime id, control type and place alone.
+    Identity,
 }
 
 pub struct Client {
     pub automation: IUIAutomation2,
-    requests: [IUIAutomationCacheRequest; 4],
+    requests: [IUIAutomationCacheRequest; 5],
     walker: IUIAutomationTreeWalker,
 }
 
@@ -66,6 +68,7 @@ impl Client {
                 request(TreeScope(TreeScope_Element.0 | TreeScope_Children.0), &all)?,
                 request(TreeScope_Subtree, &all)?,
                 request(TreeScope_Subtree, &[facts::OUTLINE])?,
+                request(TreeScope_Element, &[facts::IDENTITY])?,
             ];
             Ok(Self { requests, walker: automation.ControlViewWalker()?, automation })
         }
@@ -139,9 +142,20 @@ impl Node {
     }
 
     pub fn parent(&self) -> Result<Option<Self>> {
+        self.parent_with(Reach::Element)
+    }
+
+    pub fn parent_with(&self, reach: Reach) -> Result<Option<Self>> {
         // SAFETY: a plain call on live interfaces.
-        let parent = unsafe { Client::get()?.walker.GetParentElementBuildCache(&self.0, request(Reach::Element)?) };
+        let parent = unsafe { Client::get()?.walker.GetParentElementBuildCache(&self.0, request(reach)?) };
         Ok(parent.optional()?.map(Self))
+    }
+
+    /// With only its identity.
+    pub fn next_sibling(&self) -> Result<Option<Self>> {
+        // SAFETY: a plain call on live interfaces.
+        let next = unsafe { Client::get()?.walker.GetNextSiblingElementBuildCache(&self.0, request(Reach::Identity)?) };
+        Ok(next.optional()?.map(Self))
     }
 
     pub fn cached(&self, id: UIA_PROPERTY_ID) -> Value {
@@ -179,7 +193,7 @@ impl Grid {
         Ok(node.pattern()?.map(Self))
     }
 
-    fn unread(&self, row: u32, column: u32) -> Result<Node> {
+    pub fn unread(&self, row: u32, column: u32) -> Result<Node> {
         // SAFETY: a plain call on a live interface.
         unsafe { self.0.GetItem(row as i32, column as i32) }.translated().map(Node)
     }

@@ -38,21 +38,21 @@ fn floats(facts: &Facts) -> bool {
     )
 }
 
-/// Marks what lies outside of it, however deep.
-pub fn mark_outside(container: &mut Branch) {
-    fn mark(branches: &mut [Branch], view: Rect) {
+/// Marks its children that lie outside of it and, if `is_deep`, theirs. In a web page those may show there.
+pub fn mark_outside(container: &mut Branch, is_deep: bool) {
+    fn mark(branches: &mut [Branch], view: Rect, is_deep: bool) {
         for Branch { element, facts, children, .. } in branches {
             let is_outside = facts.bounds.is_some_and(|own| own.intersection(view).is_none());
             if is_outside && (facts.control_type == UIA_ComboBoxControlTypeId || !floats(facts)) {
                 element.states |= States::OFFSCREEN;
             }
-            if !floats(facts) {
-                mark(children, view);
+            if is_deep && !floats(facts) {
+                mark(children, view, is_deep);
             }
         }
     }
     if let Some(view) = viewport(&container.facts) {
-        mark(&mut container.children, view);
+        mark(&mut container.children, view, is_deep);
     }
 }
 

@@ -5,11 +5,13 @@ use windows::Win32::UI::Accessibility::*;
 
 use super::value::Value;
 use crate::handle::Hwnd;
-use crate::quirks;
 
 /// Enough to find an item by its text.
 pub const OUTLINE: &[UIA_PROPERTY_ID] =
     &[UIA_ControlTypePropertyId, UIA_NamePropertyId, UIA_ValueValuePropertyId, UIA_IsPasswordPropertyId];
+
+pub const IDENTITY: &[UIA_PROPERTY_ID] =
+    &[UIA_RuntimeIdPropertyId, UIA_ControlTypePropertyId, UIA_BoundingRectanglePropertyId];
 
 pub const DETAILS: &[UIA_PROPERTY_ID] = &[
     UIA_AcceleratorKeyPropertyId,
@@ -116,20 +118,12 @@ impl Facts {
         let state = |pattern, id| has(pattern).then(|| get(id)).filter(Value::is_present);
         let count = |id| get(id).int().max(0) as u32;
         let password = get(UIA_IsPasswordPropertyId).flag();
-        let text = state(Patterns::VALUE, UIA_ValueValuePropertyId).filter(|_| !password).map(|text| text.text());
-        let framework = get(UIA_FrameworkIdPropertyId).text();
-        // Qt gives a date or time field the number 0.
-        let is_stand_in =
-            |number: f64| framework == quirks::QT && number == 0.0 && text.as_deref().is_some_and(is_date_or_time);
         Self {
-            number: state(Patterns::RANGE, UIA_RangeValueValuePropertyId)
-                .map(|it| it.real())
-                .filter(|&it| !is_stand_in(it)),
             runtime_id: get(UIA_RuntimeIdPropertyId).ints().to_vec(),
             hwnd: Hwnd::from_bits(get(UIA_NativeWindowHandlePropertyId).int() as isize),
             control_type: UIA_CONTROLTYPE_ID(get(UIA_ControlTypePropertyId).int()),
             patterns,
-            framework,
+            framework: get(UIA_FrameworkIdPropertyId).text(),
             name: get(UIA_NamePropertyId).text(),
             automation_id: get(UIA_AutomationIdPropertyId).text(),
             accelerator: get(UIA_AcceleratorKeyPropertyId).text(),
@@ -143,7 +137,8 @@ impl Facts {
             modal: get(UIA_WindowIsModalPropertyId).flag(),
             read_only: (has(Patterns::RANGE) && get(UIA_RangeValueIsReadOnlyPropertyId).flag())
                 || (!has(Patterns::RANGE) && has(Patterns::VALUE) && get(UIA_ValueIsReadOnlyPropertyId).flag()),
-            text,
+            text: state(Patterns::VALUE, UIA_ValueValuePropertyId).filter(|_| !password).map(|text| text.text()),
+            number: state(Patterns::RANGE, UIA_RangeValueValuePropertyId).map(|number| number.real()),
             toggle: state(Patterns::TOGGLE, UIA_ToggleToggleStatePropertyId).map(|state| ToggleState(state.int())),
             expansion: state(Patterns::EXPAND, UIA_ExpandCollapseExpandCollapseStatePropertyId)
                 .map(|state| ExpandCollapseState(state.int())),
@@ -163,11 +158,6 @@ impl Facts {
     pub fn has(&self, pattern: Patterns) -> bool {
         self.patterns.contains(pattern)
     }
-}
-
-/// A zero has no other digit, whatever its prefix and suffix, and midnight has a colon between its zeros.
-fn is_date_or_time(text: &str) -> bool {
-    text.contains(|character| ('1'..='9').contains(&character)) || text.contains("0:0")
 }
 
 fn rect(numbers: &[f64]) -> Option<Rect> {

@@ -53,19 +53,42 @@ impl Cells {
 
     /// The rows that have the text, or their first cells where the toolkit has no element for a row.
     pub fn rows_with(&self, grid: &Facts, text: &str, limit: usize) -> Result<Vec<Node>> {
+        let mut hits = search::find(self, text, limit)?;
+        // Reading a row out of view is slow.
+        let names = self.texts(0, &hits)?;
+        let whole =
+            hits.iter().zip(names).filter(|(_, name)| !text.is_empty() && name.to_lowercase() == text.to_lowercase());
+        hits = Some(whole.map(|(&row, _)| row).collect::<Vec<_>>()).filter(|whole| !whole.is_empty()).unwrap_or(hits);
         let mut rows = Vec::new();
-        for row in search::find(self, text, limit)? {
-            let cell = self.grid.cell(row as u32, 0)?;
-            // There only a row that a filter hides has no place.
-            if !self.is_qt || cell.facts().bounds.is_some() {
-                rows.push(cell.parent()?.filter(|parent| is_row(parent, grid)).unwrap_or(cell));
+        for row in hits {
+            let cell = self.grid.unread(row as u32, 0)?.refreshed(Reach::Identity)?;
+            let has_place = cell.facts().bounds.is_some();
+            let element = cell.parent_with(Reach::Identity)?.filter(|parent| is_row(parent, grid)).unwrap_or(cell);
+            // In Qt only a row that a filter hides has no place.
+            if has_place || (!self.is_qt && self.is_unfiltered(grid, row as u32, &element)?) {
+                rows.push(element);
             }
         }
         Ok(rows)
     }
+
+    /// .NET Framework counts the rows that a filter hides, but no row's next sibling is one of them.
+    fn is_unfiltered(&self, grid: &Facts, index: u32, row: &Node) -> Result<bool> {
+        let Some(before) = index.checked_sub(1) else { return Ok(grid.hwnd.and_then(scrolled_share) > Some(0.0)) };
+        let next = self
+            .grid
+            .unread(before, 0)?
+            .parent_with(Reach::Identity)?
+            .map(|it| it.next_sibling())
+            .transpose()?
+            .flatten();
+        Ok(next.is_some_and(|next| next.facts().runtime_id == row.facts().runtime_id))
+    }
 }
 
 impl Rows for Cells {
+    const WAY_TO_A_FAR_ROW: &str = "scroll to the row, or filter the grid";
+
     fn count(&self) -> Result<u64> {
         Ok(self.size.0.into())
     }
@@ -78,7 +101,10 @@ impl Rows for Cells {
         let property = if self.is_qt { UIA_NamePropertyId } else { UIA_ValueValuePropertyId };
         let name = |&row: &u64| match self.deadline.remaining() < super::MARGIN {
             true => Err(error::not_responding()),
-            false => self.grid.text(row as u32, column, property),
+            false => self.grid.text(row as u32, column, property).or_else(|error| match error.kind {
+                ErrorKind::Gone | ErrorKind::Unsupported => Ok(String::new()),
+                _ => Err(error),
+            }),
         };
         rows.iter().map(name).collect()
     }

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use quiethand_model::{Action, Chord, Deadline, ErrorKind, Key, NamedKey, Point, Request, Result, Role, States};
-use windows::Win32::UI::Accessibility::{IUIAutomationLegacyIAccessiblePattern, SELFLAG_TAKEFOCUS};
+use windows::Win32::UI::Accessibility::{
+    IUIAutomationLegacyIAccessiblePattern, SELFLAG_TAKEFOCUS, UIA_ClassNamePropertyId,
+};
 
 use super::actions::{Actor, Effect, Route, first};
 use super::{Uia, captured, meaning, menus};
@@ -114,16 +116,33 @@ impl Actor<'_> {
         Some(Point { x, y })
     }
 
-    /// The same, once the element has been scrolled into view.
+    /// The same, once the element has been scrolled into view. A drag's end was chosen before, so it has no scrolling.
     pub fn aim_revealing(&self) -> Option<Point> {
-        let clear = |at| self.clear_of_header(at).ok().flatten();
-        self.aim().or_else(|| self.reveal().ok()?.and_then(|_| self.again().ok()?.aim())).and_then(clear)
+        let may_scroll = !matches!(self.request.action, Action::Drag(_));
+        let at =
+            self.aim().or_else(|| may_scroll.then(|| self.reveal().ok()?.and_then(|_| self.again().ok()?.aim()))?)?;
+        match self.view_with_header_at(at) {
+            Some(view) => may_scroll.then(|| view.turn_wheel(-1).and_then(|_| self.again().ok()?.aim()))?,
+            None => Some(at),
+        }
     }
 
-    /// For a button, which takes the second of two quick clicks like the first. Nothing is scrolled for it.
+    /// For a Qt widget's button, which takes the second of two quick clicks like the first. Nothing is scrolled for it.
     pub fn click_in_place(&self) -> Route {
-        let click = |at| pointer::deliver(self.receiver(at), at, &Action::Click, self.request.deadline);
-        self.aim().map(click).transpose()
+        // Qt Quick draws its items over each other.
+        let class = self.ask(|node| Ok(node.live(UIA_ClassNamePropertyId)?.text()))?;
+        let is_widget = !["QQuick", "_QML"].iter().any(|part| class.contains(part));
+        let Some(at) = self.aim().filter(|&at| is_widget && self.receiver(at).client().contains(at)) else {
+            return Ok(None);
+        };
+        pointer::note_click(at);
+        pointer::deliver(self.receiver(at), at, &Action::Click, self.request.deadline).map(Some)
+    }
+
+    /// Qt calls a view's current row focused, wherever the focus is.
+    fn has_focus(&self) -> bool {
+        let is_outside = || self.wheeled_view().ok().flatten().is_some_and(|view| !view.is(States::FOCUSED));
+        self.is(States::FOCUSED) && !(self.toolkit.name == quirks::QT && is_outside())
     }
 
     pub fn mouse(&self, action: &Action) -> Route {
@@ -171,7 +190,7 @@ impl Actor<'_> {
         if !self.toolkit.takes_keys {
             return Ok(None);
         }
-        let has_focus = || self.host.let_run(TURNS) && self.again().is_ok_and(|now| now.is(States::FOCUSED));
+        let has_focus = || self.host.let_run(TURNS) && self.again().is_ok_and(|now| now.has_focus());
         let gains_focus = || {
             let patience = self.request.deadline.min(Deadline::after(FOCUS_PATIENCE));
             std::iter::repeat_with(has_focus).find(|&has| has || patience.has_passed()) == Some(true)
@@ -183,7 +202,7 @@ impl Actor<'_> {
         {
             focus::try_move(self.receiver(at), self.request.deadline)?;
         }
-        let is_ready = self.is(States::FOCUSED)
+        let is_ready = self.has_focus()
             || has_focus()
             || (self.focus()?.is_some() && (self.target.facts.hwnd.is_some() || gains_focus()));
         Ok(is_ready.then(|| focus::within(self.host.root()).unwrap_or(self.host)))

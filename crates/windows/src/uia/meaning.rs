@@ -82,12 +82,16 @@ pub fn is_hidden(facts: &Facts) -> bool {
     facts.offscreen && facts.bounds.is_none() && !facts.has(Patterns::SCROLL_ITEM)
 }
 
-/// WPF and XAML name a bound item by its object, often by the object's type. Gives the text that it shows instead.
-pub fn drawn_name<'a>(item: &Facts, parts: impl IntoIterator<Item = &'a Facts>) -> Option<String> {
-    let parts: Vec<_> = parts.into_iter().collect();
-    let is_type = item.name.contains('.') && !item.name.contains(' ') && parts.iter().all(|it| it.name != item.name);
+/// WPF and XAML name a bound item after its object. Gives the text that it shows instead, if that name is a type's, or
+/// if it is an option with only that text.
+pub fn drawn_name(item: &Facts, parts: &[&Facts], is_option: impl FnOnce() -> bool) -> Option<String> {
+    let is_word = |word: &str| {
+        word.starts_with(char::is_uppercase) && word.chars().all(|it| it.is_alphanumeric() || "_+`".contains(it))
+    };
+    let is_type = item.name.contains('.') && item.name.split('.').all(is_word);
     let text = parts.iter().find(|part| part.control_type == UIA_TextControlTypeId && !part.name.is_empty())?;
-    (may_be_bound(item) && (is_type || parts.len() == 1)).then(|| text.name.clone())
+    let is_shown = parts.iter().any(|part| part.name == item.name);
+    (!is_shown && (is_type || (parts.len() == 1 && is_option()))).then(|| text.name.clone())
 }
 
 pub fn may_be_bound(facts: &Facts) -> bool {
@@ -249,14 +253,15 @@ mod tests {
             framework: quirks::WPF.into(),
             ..Facts::default()
         };
-        let drawn = |name, texts: &[&str]| {
+        let drawn = |name, texts: &[&str], is_option| {
             let texts: Vec<_> = texts.iter().map(|text| named(UIA_TextControlTypeId, text)).collect();
-            drawn_name(&named(UIA_ListItemControlTypeId, name), &texts)
+            drawn_name(&named(UIA_ListItemControlTypeId, name), &texts.iter().collect::<Vec<_>>(), || is_option)
         };
-        assert_eq!(drawn("17", &["Oslo"]).as_deref(), Some("Oslo"));
-        assert_eq!(drawn("Shop.Town", &["Oslo", "Norway"]).as_deref(), Some("Oslo"));
-        assert_eq!(drawn("Oslo, in Norway", &["Oslo", "Norway"]), None);
-        assert_eq!(drawn("notes.txt", &["2 KB", "notes.txt"]), None);
+        assert_eq!(drawn("17", &["Oslo"], true).as_deref(), Some("Oslo"));
+        assert_eq!(drawn("Shop.Town", &["Oslo", "Norway"], false).as_deref(), Some("Oslo"));
+        assert_eq!(drawn("Inbox", &["3"], false), None);
+        assert_eq!(drawn("Report.pdf", &["Report", "2 KB"], false), None);
+        assert_eq!(drawn("Notes.TXT", &["2 KB", "Notes.TXT"], false), None);
     }
 
     #[test]

@@ -21,6 +21,7 @@ mod revealing;
 mod rousing;
 mod scrolling;
 mod text;
+mod tidying;
 mod tree;
 mod typing;
 mod value;

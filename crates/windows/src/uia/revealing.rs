@@ -10,6 +10,7 @@ use super::error::Translated;
 use super::facts::Facts;
 use super::input::TURNS;
 use super::meaning;
+use super::tree::Branch;
 use crate::handle::Monitor;
 use crate::quirks::{self, Mouse};
 use crate::scroll::LINES_PER_NOTCH;
@@ -20,6 +21,7 @@ const MOST_ROUNDS: usize = 200;
 const MOST_CONTAINERS: usize = 8;
 /// A wheel message holds 16 bits.
 const MOST_NOTCHES: i64 = 250;
+const BAR_INSET: i32 = 7;
 /// More than a header of one line.
 const HEADER_HEIGHT: f64 = 30.0;
 
@@ -88,18 +90,20 @@ impl Actor<'_> {
     }
 
     /// The list, table or tree that it is a row of, where that takes a posted wheel.
-    fn wheeled_view(&self) -> Result<Option<Self>> {
+    pub fn wheeled_view(&self) -> Result<Option<Self>> {
         let is_view = |facts: &Facts| matches!(meaning::role(facts, 1.0), Some(Role::List | Role::Table | Role::Tree));
         let is_inside = meaning::is_item(self.role()) || self.target.facts.column.is_some();
         if is_inside && self.toolkit.mouse == Mouse::Posted { self.around(is_view) } else { Ok(None) }
     }
 
     /// Sent, so that the view has stopped when it is next measured. Down is positive.
-    fn turn_wheel(&self, notches: i64) -> Option<Delivery> {
-        let at = self.target.facts.bounds?.center();
+    pub fn turn_wheel(&self, notches: i64) -> Option<Delivery> {
+        let (view, is_qt) = (self.target.facts.bounds?, self.toolkit.name == quirks::QT);
+        // There it goes over the scroll bar, since a cell may hold a control whose value it would change.
+        let at = if is_qt { Point { x: view.right() - BAR_INSET, ..view.center() } } else { view.center() };
         let (to, notches) = (self.receiver(at), notches.clamp(-MOST_NOTCHES, MOST_NOTCHES) as i32);
         // Qt moves by at most a page for each message.
-        let step = if self.toolkit.name == quirks::QT { notches.signum() } else { notches };
+        let step = if is_qt { notches.signum() } else { notches };
         let delivery =
             pointer::turn_wheel(to, at, step * WHEEL_DELTA as i32, (notches / step) as usize, self.request.deadline);
         to.let_run(TURNS);
@@ -134,14 +138,17 @@ impl Actor<'_> {
         Ok(delivery)
     }
 
-    /// Qt counts a table's header as part of its view, so a row that seems to be the first may lie under it.
-    pub fn clear_of_header(&self, at: Point) -> Result<Option<Point>> {
-        let is_cell = self.toolkit.name == quirks::QT && self.target.facts.column.is_some();
-        let table = if is_cell && self.request.point.is_none() { self.wheeled_view()? } else { None };
-        let header = (HEADER_HEIGHT * Monitor::of(self.host).display().scale) as i32;
-        match table.filter(|table| table.target.facts.bounds.is_some_and(|view| at.y < view.y + header)) {
-            Some(table) => Ok(table.turn_wheel(-1).and(self.again()?.aim())),
-            None => Ok(Some(at)),
-        }
+    /// Qt counts a header as part of its view, so a row that seems to be the first may lie under it.
+    pub fn view_with_header_at(&self, at: Point) -> Option<Self> {
+        let is_aimed_by_us = self.toolkit.name == quirks::QT && self.request.point.is_none();
+        let view = is_aimed_by_us.then(|| self.wheeled_view().ok()?)??;
+        let Branch { element, facts, children, .. } = &view.target;
+        let covers = |header: &Branch| {
+            header.element.role == Role::Header && header.facts.bounds.is_some_and(|it| it.contains(at))
+        };
+        // A table with more rows than it shows is read without its header.
+        let height = (HEADER_HEIGHT * Monitor::of(self.host).display().scale) as i32;
+        let may_cover = element.items.is_some() && facts.bounds.is_some_and(|view| at.y < view.y + height);
+        (may_cover || children.iter().any(covers)).then_some(view)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use quiethand_model::{Deadline, Element, ElementKey, ErrorKind, Items, Rect, Result, Role, States, limits};
+use quiethand_model::{Deadline, Element, ElementKey, ErrorKind, Rect, Result, Role, States, limits};
 use windows::Win32::UI::Accessibility::{
-    UIA_EditControlTypeId, UIA_IsEnabledPropertyId, UIA_MenuBarControlTypeId, UIA_NamePropertyId,
-    UIA_PositionInSetPropertyId, UIA_SizeOfSetPropertyId,
+    UIA_ComboBoxControlTypeId, UIA_EditControlTypeId, UIA_IsEnabledPropertyId, UIA_MenuBarControlTypeId,
+    UIA_NamePropertyId, UIA_RangeValueMaximumPropertyId, UIA_RangeValueMinimumPropertyId, UIA_SpinnerControlTypeId,
 };
 
 use windows::Win32::UI::WindowsAndMessaging::{GW_ENABLEDPOPUP, WS_TABSTOP};
@@ -13,6 +13,7 @@ use windows::Win32::UI::WindowsAndMessaging::{GW_ENABLEDPOPUP, WS_TABSTOP};
 use super::client::{Node, Reach};
 use super::facts::{Facts, Patterns};
 use super::registry::{self, Registry};
+use super::tidying::{tidy, virtual_items};
 use super::{Pages, clipping, grid, meaning, text};
 use crate::controls::Kind;
 use crate::error;
@@ -128,7 +129,21 @@ impl Reader {
     }
 
     pub fn leaf(&self, node: Node, text_limit: usize) -> Option<Branch> {
-        let facts = node.facts();
+        let mut facts = node.facts();
+        // Qt gives a date or time field the number 0, between 0 and 0.
+        let has_no_range = || {
+            [UIA_RangeValueMaximumPropertyId, UIA_RangeValueMinimumPropertyId]
+                .into_iter()
+                .all(|id| node.live(id).is_ok_and(|it| it.real() == 0.0))
+        };
+        if self.toolkit.name == quirks::QT
+            && facts.control_type == UIA_SpinnerControlTypeId
+            && facts.number == Some(0.0)
+            && facts.text.as_deref() != Some("0")
+            && has_no_range()
+        {
+            facts.number = None;
+        }
         let role = match meaning::role(&facts, self.scale)? {
             // Qt has no element for a row, so its first cell stands for it.
             Role::Cell if self.toolkit.name == quirks::QT && facts.column == Some(0) => Role::Row,
@@ -203,17 +218,28 @@ impl Reader {
             let nodes = self.rows_in_view(branch)?;
             branch.children = self.branches(nodes, Reach::Element, depth + 1, &branch.facts)?;
         }
-        let drawn = meaning::drawn_name(&branch.facts, branch.children.iter().map(|child| &child.facts));
-        if let Some(name) = drawn.filter(|name| *name != branch.facts.name) {
+        if let Some(name) = self.drawn_name(branch, depth).filter(|name| *name != branch.facts.name) {
             branch.element.name = name.chars().take(limits::TREE_TEXT).collect();
             self.registry.note_drawn(&branch.facts, &branch.element.name);
         }
         tidy(branch);
-        clipping::mark_outside(branch);
+        clipping::mark_outside(branch, self.toolkit.gives_clipped_places);
         if branch.element.items.is_none() && branch.facts.has(Patterns::ITEM_CONTAINER) {
             branch.element.items = virtual_items(branch);
         }
         Ok(())
+    }
+
+    fn drawn_name(&self, item: &Branch, depth: u16) -> Option<String> {
+        let is_in_combo =
+            || item.node.parent().ok().flatten().is_some_and(|it| it.facts().control_type == UIA_ComboBoxControlTypeId);
+        let is_option = || self.host.floats() || (depth == 0 && is_in_combo());
+        let parts = item.children.iter().map(|child| &child.facts);
+        match meaning::may_be_bound(&item.facts) {
+            true if item.children.is_empty() => self.registry.drawn(item.facts.clone()),
+            true => meaning::drawn_name(&item.facts, &parts.collect::<Vec<_>>(), is_option),
+            false => None,
+        }
     }
 
     fn reads_by_cells(&self, facts: &Facts) -> bool {
@@ -279,52 +305,4 @@ pub fn field_of(combo: &Node) -> Option<Node> {
 /// The edit in a WinForms `NumericUpDown`.
 pub fn spinner_edit(facts: &Facts, deadline: Deadline) -> Option<Hwnd> {
     facts.hwnd?.children().find(|&child| Kind::of(child, deadline).is_ok_and(Kind::is_edit))
-}
-
-/// Drops what only repeats its parent.
-fn tidy(branch: &mut Branch) {
-    let Branch { element, children, facts, .. } = branch;
-    // Where no header selects a whole row, its first cell stands for it.
-    if element.role == Role::Row && facts.selected.is_none() && facts.column.is_none() {
-        let first = children.first().filter(|first| first.element.role == Role::Cell);
-        element.states |= first.map_or(States::empty(), |first| first.element.states & States::SELECTED);
-    }
-    children.retain(|child| {
-        let Element { role, name, .. } = &child.element;
-        let is_label = *role == Role::Text || (*role, element.role) == (Role::Header, Role::Row);
-        let is_echo = is_label && name.replacen('_', "", 1) == element.name.replacen('_', "", 1);
-        let is_blank = name.is_empty() && matches!(role, Role::Header | Role::Text);
-        // The button by which a tree item or a group is expanded.
-        let is_expander = *role == Role::Button
-            && ((name.is_empty() && element.role == Role::TreeItem)
-                || (*name == element.name && element.role == Role::Group && facts.expansion.is_some()));
-        let is_viewport = *role == Role::Group && name.is_empty() && element.role == Role::Document;
-        !child.children.is_empty() || !(is_echo || is_blank || is_expander || is_viewport)
-    });
-    // A WinForms grid calls its current cell focused, wherever the focus is.
-    if element.role == Role::Table && facts.hwnd.is_some_and(|hwnd| crate::focus::within(hwnd.root()) != Some(hwnd)) {
-        for row in children.iter_mut() {
-            row.element.states -= States::FOCUSED;
-            row.children.iter_mut().for_each(|cell| cell.element.states -= States::FOCUSED);
-        }
-    }
-    if element.role == Role::Row && facts.column.is_none() {
-        match children.iter().find(|child| child.element.role == Role::Cell) {
-            Some(first) => element.name.clone_from(&first.element.name),
-            None if children.iter().any(|child| child.element.role == Role::Header) => element.name.clear(),
-            None => {}
-        }
-    }
-}
-
-/// Which part of a virtualized container is in the tree, as its first item tells.
-fn virtual_items(container: &Branch) -> Option<Items> {
-    container.facts.scroll.filter(|&(_, down)| down >= 0.0)?;
-    // WPF keeps the row that has the focus, however far away.
-    let is_shown = |child: &&Branch| meaning::is_item(child.element.role) && !child.element.is(States::OFFSCREEN);
-    let items: Vec<_> = container.children.iter().filter(is_shown).collect();
-    let number = |id| u64::try_from(items.first()?.node.live(id).ok()?.int()).ok().filter(|&number| number > 0);
-    let total = container.facts.grid.map(|(rows, _)| rows.into()).or_else(|| number(UIA_SizeOfSetPropertyId))?;
-    let shown = items.len() as u64;
-    (shown < total).then(|| Items { first: number(UIA_PositionInSetPropertyId).map_or(0, |at| at - 1), shown, total })
 }

@@ -113,6 +113,16 @@ impl Actor<'_> {
                 }
                 let had_popups = !menus::popups(self.host).is_empty();
                 let delivery = self.type_over(text, Text::whole)?;
+                // A completion inside the line is still selected.
+                let is_completed = |now: Self| {
+                    now.target.facts.text.is_some_and(|now| now.len() > text.len() && now.starts_with(text))
+                };
+                if matches!(delivery, Some(Delivery::Sent(_)))
+                    && self.again().is_ok_and(is_completed)
+                    && !text.is_empty()
+                {
+                    self.key(NamedKey::Delete.into())?;
+                }
                 // A list of completions would take the next click.
                 if !had_popups {
                     menus::dismiss(self.host, self.request.deadline);

@@ -33,10 +33,12 @@ fn press(run: &mut Run, button: &str) -> Result<()> {
 }
 
 fn ledger_boxes(run: &mut Run) -> Result<()> {
-    press(run, "Total")?;
     for name in ["Freeze", "Urgent", "Checked twice"] {
         run.act_for(json!({ "do": "uncheck", "target": name }), &[Already])?;
         take(run, json!({ "do": "check", "target": name }), &[&format!("{name} check true")])?;
+        // The focus goes elsewhere, where a key for the box must not land.
+        set(run, "Remark", name, "text")?;
+        press(run, if run.fixture.toolkit == "Qt" { "Inner" } else { "Total" })?;
         take(run, json!({ "do": "uncheck", "target": name }), &[&format!("{name} check false")])?;
     }
     match run.fixture.toolkit {
@@ -46,7 +48,7 @@ fn ledger_boxes(run: &mut Run) -> Result<()> {
         }
         "Qt" => {
             run.look(json!({ "show": "changes" }))?.mentions(&["no changes"])?;
-            press(run, "Inner")?;
+            press(run, "Total")?;
             take(run, json!({ "do": "uncheck", "target": "Extras" }), &["Extras check false"])
         }
         "WPF" => {

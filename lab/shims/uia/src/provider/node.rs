@@ -73,6 +73,11 @@ impl Node {
         Ok(found.and_then(|fragment| fragment.cast().ok()).map(Self::of_provider))
     }
 
+    /// Among its provider's own elements. The siblings of a window's root are the system's to tell.
+    pub fn next_fragment(&self) -> Result<Option<Self>> {
+        if self.window.is_some() { Ok(None) } else { self.neighbour(NavigateDirection_NextSibling) }
+    }
+
     /// The provider's own children, then the child windows that it did not place among them, and the
     /// windows that it owns.
     pub fn children(&self) -> Result<Vec<Self>> {

@@ -76,6 +76,9 @@ pub fn navigate(node: &Node, step: Step, view: &Condition) -> Result<Option<Node
         Step::FirstChild => children_in(node, view)?.into_iter().next(),
         Step::Parent => successors(node.parent()?, |node| node.parent().ok()?).find(|node| matches(node, view)),
         Step::NextSibling => {
+            if let Some(next) = node.next_fragment()?.filter(|next| matches(next, view)) {
+                return Ok(Some(next));
+            }
             let Some(parent) = navigate(node, Step::Parent, view)? else { return Ok(None) };
             let id = UIA_RuntimeIdPropertyId.0;
             let itself = Condition::Property(id, read_leniently(node, id)?);
