@@ -9,6 +9,7 @@ use std::os::windows::fs::OpenOptionsExt;
 use std::path::Path;
 
 const FILE_SHARE_READ: u32 = 1;
+const FILE_FLAG_DELETE_ON_CLOSE: u32 = 0x0400_0000;
 const ERROR_SHARING_VIOLATION: i32 = 32;
 
 pub struct Wire {
@@ -20,7 +21,10 @@ pub struct Wire {
 impl Wire {
     pub fn create(path: &Path) -> io::Result<Self> {
         let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
-        let mut marker = File::options().write(true).create_new(true).share_mode(FILE_SHARE_READ).open(path)?;
+        let mut options = File::options();
+        // The process may end before the thread that holds the file has removed it.
+        options.write(true).create_new(true).share_mode(FILE_SHARE_READ).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
+        let mut marker = options.open(path)?;
         marker.write_all(socket.local_addr()?.port().to_string().as_bytes())?;
         Ok(Self { _marker: marker, socket })
     }
