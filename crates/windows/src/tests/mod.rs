@@ -32,8 +32,6 @@ enum Told {
     Notify(u32),
     MenuPosition(usize),
     MenuClosed,
-    /// A press of the left button, on the window of this id.
-    Pressed(u32),
     ScrolledAcross(u32),
     /// What a pop-up menu returned.
     Choice(i32),
@@ -52,7 +50,6 @@ extern "system" fn parent(hwnd: HWND, message: u32, wparam: WPARAM, lparam: LPAR
         WM_COMMAND => tell(Told::Command { id: wparam.0 as u16, code: (wparam.0 >> 16) as u32 }),
         // SAFETY: the message points to a header.
         WM_NOTIFY => tell(Told::Notify(unsafe { (*(lparam.0 as *const NMHDR)).code })),
-        WM_LBUTTONDOWN => tell(Told::Pressed(Hwnd::new(hwnd).unwrap().control_id())),
         WM_HSCROLL => tell(Told::ScrolledAcross(wparam.0 as u32)),
         WM_MENUCOMMAND => tell(Told::MenuPosition(wparam.0)),
         WM_INITMENUPOPUP => menus::about_to_open(HMENU(wparam.0 as _)),

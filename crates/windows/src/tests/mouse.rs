@@ -1,27 +1,20 @@
-use quiethand_model::{Direction, Role};
+use quiethand_model::Direction;
+use windows::core::HSTRING;
 
 use super::*;
 
 #[test]
-fn a_click_on_a_label_reaches_the_surface_under_it() {
-    let app = Application::with(|parent| {
-        send(create(w!("Static"), 0, parent), WM_SETTEXT, 0, w!("Legend").0);
-        create(w!("Test"), 0, parent);
-    });
-    let label = app.tree().into_iter().find(|element| element.role == Role::Text).unwrap();
-    app.deliver(&label, Action::Click);
-    app.is_told(Told::Pressed(1));
-}
-
-#[test]
-fn a_click_on_a_label_does_not_press_the_button_under_it() {
-    let app = Application::with(|parent| {
-        send(create(w!("Static"), 0, parent), WM_SETTEXT, 0, w!("Legend").0);
-        create(w!("Button"), 0, parent);
-    });
-    let label = app.tree().into_iter().find(|element| element.role == Role::Text).unwrap();
-    app.deliver(&label, Action::Click);
-    app.is_told(Told::Pressed(0));
+fn a_click_on_a_label_reaches_a_surface_under_it_but_no_button() {
+    for (class, passes_on) in [("Test", true), ("Button", false)] {
+        let app = Application::with(move |parent| {
+            create(w!("Static"), 0, parent);
+            create(PCWSTR(HSTRING::from(class).as_ptr()), 0, parent);
+        });
+        let root = Hwnd::from(&app.window);
+        let [label, under] = root.children().collect::<Vec<_>>()[..] else { panic!("not two children") };
+        let receiver = crate::pointer::receiver(label, label.rect().center(), Deadline::after(PATIENCE));
+        assert_eq!(receiver, Ok(if passes_on { under } else { root }));
+    }
 }
 
 #[test]
