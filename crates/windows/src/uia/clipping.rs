@@ -3,8 +3,6 @@
 
 #![allow(non_upper_case_globals)]
 
-use std::iter::successors;
-
 use quiethand_model::{Element, Rect, Result, States};
 use windows::Win32::UI::Accessibility::*;
 
@@ -58,13 +56,11 @@ pub fn mark_outside(container: &mut Branch, is_deep: bool) {
 
 /// The containers that clip it, innermost first.
 fn viewports_around(node: &Node) -> Vec<(Node, Rect)> {
-    let outward = successors(node.parent().ok().flatten(), |node| node.parent().ok()?);
-    let (mut found, mut is_top) = (Vec::new(), false);
-    for (node, facts) in outward.map(|node| (node.clone(), node.facts())) {
-        if is_top || floats(&facts) {
-            break;
-        }
-        is_top = facts.hwnd.is_some_and(|hwnd| hwnd.parent().is_none());
+    let (mut found, mut next) = (Vec::new(), node.parent().ok().flatten());
+    while let Some((facts, node)) = next.map(|node| (node.facts(), node)).filter(|(facts, _)| !floats(facts)) {
+        // Above a top-level window there is only the desktop.
+        let is_top = facts.hwnd.is_some_and(|hwnd| hwnd.parent().is_none());
+        next = if is_top { None } else { node.parent().ok().flatten() };
         found.extend(viewport(&facts).map(|view| (node, view)));
     }
     found
