@@ -79,6 +79,11 @@ impl<'a> Actor<'a> {
         self.target.element.is(states)
     }
 
+    /// A row, or a cell whatever it shows.
+    pub fn is_row_or_cell(&self) -> bool {
+        meaning::is_item(self.role()) || self.target.facts.column.is_some()
+    }
+
     /// Reads from the element, on a worker.
     pub fn ask<T: Send + 'static>(&self, read: impl FnOnce(&Node) -> Result<T> + Send + 'static) -> Result<T> {
         let node = self.target.node.clone();
@@ -126,7 +131,7 @@ impl<'a> Actor<'a> {
     }
 
     /// For the methods that take no argument.
-    pub fn plain<P: Pattern + 'static>(
+    fn plain<P: Pattern + 'static>(
         &self,
         technique: Technique,
         effect: Effect,

@@ -5,7 +5,6 @@ use quiethand_model::{Delivery, ErrorKind, NamedKey, Result, Role, States};
 use super::actions::{Actor, Route, first};
 use super::client::Reach;
 use super::facts::{Facts, Patterns};
-use super::meaning;
 use crate::{error, keys, quirks};
 
 impl Actor<'_> {
@@ -32,7 +31,7 @@ impl Actor<'_> {
         let Facts { toggle, focusable, .. } = self.target.facts;
         match self.toolkit.name {
             _ if toggle.is_none() => Ok(None),
-            quirks::QT if meaning::is_item(self.role()) || self.target.facts.column.is_some() => self.flip_item(),
+            quirks::QT if self.is_row_or_cell() => self.flip_item(),
             // A group box takes only Toggle, which on a button skips `clicked` and its action's `triggered`.
             quirks::QT if self.has_children()? => self.toggle(),
             quirks::QT => self.invoke(),

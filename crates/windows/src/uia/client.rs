@@ -168,6 +168,10 @@ impl Node {
         unsafe { self.0.GetCurrentPropertyValue(id) }.translated().map(Value)
     }
 
+    pub fn class_name(&self) -> Result<String> {
+        Ok(self.live(UIA_ClassNamePropertyId)?.text())
+    }
+
     pub fn facts(&self) -> Facts {
         Facts::read(|id| self.cached(id))
     }

@@ -5,6 +5,7 @@ use windows::Win32::UI::Accessibility::*;
 
 use super::value::Value;
 use crate::handle::Hwnd;
+use crate::quirks;
 
 /// Enough to find an item by its text.
 pub const OUTLINE: &[UIA_PROPERTY_ID] =
@@ -153,6 +154,10 @@ impl Facts {
             legacy_role: count(UIA_LegacyIAccessibleRolePropertyId),
             legacy_state: get(UIA_LegacyIAccessibleStatePropertyId).int() as u32,
         }
+    }
+
+    pub fn is_wpf_or_xaml(&self) -> bool {
+        [quirks::WPF, quirks::XAML].contains(&self.framework.as_str())
     }
 
     pub fn has(&self, pattern: Patterns) -> bool {

@@ -23,7 +23,7 @@ const MOST_HIDDEN_COLUMNS: u32 = 4;
 
 /// WPF and XAML scroll to the cell that they are asked for, which a read must not do.
 pub fn gives_cells(facts: &Facts) -> bool {
-    ![quirks::WPF, quirks::XAML].contains(&facts.framework.as_str())
+    !facts.is_wpf_or_xaml()
 }
 
 pub fn is_long(facts: &Facts) -> bool {

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use quiethand_model::{Action, Chord, Deadline, ErrorKind, Key, NamedKey, Point, Request, Result, Role, States};
-use windows::Win32::UI::Accessibility::{
-    IUIAutomationLegacyIAccessiblePattern, SELFLAG_TAKEFOCUS, UIA_ClassNamePropertyId,
-};
+use windows::Win32::UI::Accessibility::{IUIAutomationLegacyIAccessiblePattern, SELFLAG_TAKEFOCUS};
 
 use super::actions::{Actor, Effect, Route, first};
+use super::client::Node;
 use super::{Uia, captured, meaning, menus};
 use crate::handle::Hwnd;
 use crate::quirks::{self, Mouse};
@@ -130,7 +129,7 @@ impl Actor<'_> {
     /// For a Qt widget's button, which takes the second of two quick clicks like the first. Nothing is scrolled for it.
     pub fn click_in_place(&self) -> Route {
         // Qt Quick draws its items over each other.
-        let class = self.ask(|node| Ok(node.live(UIA_ClassNamePropertyId)?.text()))?;
+        let class = self.ask(Node::class_name)?;
         let is_widget = !["QQuick", "_QML"].iter().any(|part| class.contains(part));
         let Some(at) = self.aim().filter(|&at| is_widget && self.receiver(at).client().contains(at)) else {
             return Ok(None);
@@ -169,7 +168,7 @@ impl Actor<'_> {
         // A click only places the caret or the selection on these.
         let by_click = || match self.role() {
             Role::Edit | Role::Document | Role::Spinner => self.mouse(&Action::Click),
-            role if meaning::is_item(role) || self.target.facts.column.is_some() => self.mouse(&Action::Click),
+            _ if self.is_row_or_cell() => self.mouse(&Action::Click),
             Role::ComboBox => self.middle_click(),
             _ => Ok(None),
         };

@@ -7,7 +7,6 @@ use windows::Win32::UI::Accessibility::*;
 use windows::Win32::UI::WindowsAndMessaging::{STATE_SYSTEM_CHECKED, STATE_SYSTEM_DEFAULT, STATE_SYSTEM_SELECTED};
 
 use super::facts::{Facts, Patterns};
-use crate::quirks;
 
 /// `STATE_SYSTEM_MIXED`.
 const LEGACY_MIXED: u32 = 0x20;
@@ -95,7 +94,7 @@ pub fn drawn_name(item: &Facts, parts: &[&Facts], is_option: impl FnOnce() -> bo
 }
 
 pub fn may_be_bound(facts: &Facts) -> bool {
-    facts.control_type == UIA_ListItemControlTypeId && [quirks::WPF, quirks::XAML].contains(&facts.framework.as_str())
+    facts.control_type == UIA_ListItemControlTypeId && facts.is_wpf_or_xaml()
 }
 
 /// The column and row of a spreadsheet address such as `B7`, counted from 1.
@@ -163,7 +162,7 @@ fn states(facts: &Facts, role: Role) -> States {
     let takes_input = role.holds_text() || matches!(role, Role::Slider | Role::Spinner | Role::Cell);
     let is_untold = match role {
         // There a menu item may show a tick that it does not publish.
-        Role::MenuItem => facts.toggle.is_none() && [quirks::WPF, quirks::XAML].contains(&facts.framework.as_str()),
+        Role::MenuItem => facts.toggle.is_none() && facts.is_wpf_or_xaml(),
         _ if facts.has(Patterns::TOGGLE) => facts.toggle.is_none(),
         _ => facts.has(Patterns::SELECT) && facts.selected.is_none(),
     };
@@ -196,6 +195,7 @@ fn states(facts: &Facts, role: Role) -> States {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::quirks;
 
     fn described(facts: Facts) -> Element {
         element(&facts, role(&facts, 1.0).unwrap(), limits::TREE_TEXT)

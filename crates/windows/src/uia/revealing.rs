@@ -92,8 +92,7 @@ impl Actor<'_> {
     /// The list, table or tree that it is a row of, where that takes a posted wheel.
     pub fn wheeled_view(&self) -> Result<Option<Self>> {
         let is_view = |facts: &Facts| matches!(meaning::role(facts, 1.0), Some(Role::List | Role::Table | Role::Tree));
-        let is_inside = meaning::is_item(self.role()) || self.target.facts.column.is_some();
-        if is_inside && self.toolkit.mouse == Mouse::Posted { self.around(is_view) } else { Ok(None) }
+        if self.is_row_or_cell() && self.toolkit.mouse == Mouse::Posted { self.around(is_view) } else { Ok(None) }
     }
 
     /// Sent, so that the view has stopped when it is next measured. Down is positive.

@@ -184,9 +184,10 @@ impl Reader {
             }
             Role::ComboBox => {
                 let chosen = node.selected().ok()?.into_iter().next()?;
-                let may_be_bound = [quirks::WPF, quirks::XAML].contains(&facts.framework.as_str());
-                let drawn =
-                    may_be_bound.then(|| self.registry.drawn(chosen.refreshed(Reach::Element).ok()?.facts())).flatten();
+                let drawn = facts
+                    .is_wpf_or_xaml()
+                    .then(|| self.registry.drawn(chosen.refreshed(Reach::Element).ok()?.facts()))
+                    .flatten();
                 drawn.or_else(|| Some(chosen.live(UIA_NamePropertyId).ok()?.text()))
             }
             Role::Spinner => spinner_edit(facts, self.deadline)?.text(limit, self.deadline).ok(),

@@ -65,7 +65,7 @@ impl Actor<'_> {
     }
 
     fn may_hold_formatting(&self) -> Result<bool> {
-        let is_plain = || self.ask(|node| Ok(node.live(UIA_ClassNamePropertyId)?.text() == "QPlainTextEdit"));
+        let is_plain = || self.ask(|node| Ok(node.class_name()? == "QPlainTextEdit"));
         Ok(self.target.facts.text.as_ref().is_none_or(|text| !text.is_empty()) && !is_plain()?)
     }
 
@@ -161,7 +161,7 @@ impl Actor<'_> {
         let is_edited = matches!(delivery, Some(Delivery::Handled(_)))
             && self.again().is_ok_and(|now| now.target.facts.text != self.target.facts.text);
         // On any other row, Invoke starts an edit or opens it.
-        let is_stock = |row: &Node| row.live(UIA_ClassNamePropertyId).is_ok_and(|it| it.text() == "DataGridRow");
+        let is_stock = |row: &Node| row.class_name().is_ok_and(|class| class == "DataGridRow");
         let row = if is_edited { self.related(move |cell| cell.parent().ok()?.filter(is_stock))? } else { None };
         first!(row.map_or(Ok(None), |row| row.invoke()), Result::Ok(delivery))
     }
